@@ -1,0 +1,5 @@
+"""Graphs to put a swarm on. All are plain networkx graphs."""
+
+from socialswarm.topologies.named import NAMED, gbest, pyramid, ring, small, star, von_neumann
+
+__all__ = ["NAMED", "gbest", "pyramid", "ring", "small", "star", "von_neumann"]
