@@ -94,7 +94,7 @@ def pyramid() -> nx.Graph:
         return sum(abs(a - b) for a, b in pairs) == 2 and (0, 0) in pairs
 
     edges = ((i, j) for i, j in combinations(range(20), 2) if joined(points[i], points[j]))
-    corners = (0j, 0.76 - 0.2j, 1 + 0.28j, 0.46 + 0.92j)  # seen from where no node hides another
+    corners = (0j, 0.84 - 0.35j, 1 + 0.21j, 0.59 + 0.79j)  # seen from where no node hides another
     seen = [sum(w * corner for w, corner in zip(p, corners, strict=True)) for p in points]
     return _drawn("pyramid", [(z.real, z.imag) for z in seen], edges)
 
