@@ -1,0 +1,117 @@
+"""The layout of a study's table: which rows form a group, and which depend on each other."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+Columns = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A table's rows, sorted into groups and into independent units."""
+
+    keys: pd.DataFrame  # a row a group: its values in the grouping columns
+    group: np.ndarray  # by row of the table
+    unit: np.ndarray  # by row of the table; rows of different units are independent
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, by: Columns, paired: bool, setting: str = "by") -> "Groups":
+        columns = [by] if isinstance(by, str) else list(by)
+        if not columns or len(set(columns)) < len(columns):
+            raise ValueError(f"{setting} must name one or more different columns; got {by!r}")
+        for column in columns:
+            require_choice(setting, column, table.columns)
+        if table.empty:
+            raise ValueError("the table has no trials")
+        group = codes(table, columns)
+        keys = table[columns].iloc[firsts(group)].reset_index(drop=True)
+        unit = codes(table, ["algorithm", "replicate"])
+        if paired:  # trials with one number share their draws, which joins replicates into blocks
+            unit = components(unit, codes(table, ["trial"]))[unit]
+        return cls(keys, group, unit)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def count(self, labels: np.ndarray) -> np.ndarray:
+        """How many different labels each group's rows have."""
+        return np.bincount(self.group[firsts(cross(self.group, labels))], minlength=len(self))
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Each group's mean of the values that are not NaN."""
+        return pd.Series(values).groupby(self.group).mean().reindex(range(len(self))).to_numpy()
+
+    def take(self, rows: np.ndarray) -> "Groups":
+        """The same groups with only some of their rows."""
+        return Groups(self.keys, self.group[rows], self.unit[rows])
+
+    def frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+        """A row a group: its keys, then the columns."""
+        return beside(self.keys, pd.DataFrame(columns))
+
+
+def beside(keys: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """Keys, then results. A key named like a result, such as a graph's n, becomes n_factor."""
+    keys = keys.rename(columns={column: f"{column}_factor" for column in results})
+    return pd.concat([keys.reset_index(drop=True), results.reset_index(drop=True)], axis=1)
+
+
+def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
+    """Number the combinations of the columns' values from 0. A missing value is a level too."""
+    if not columns:
+        return np.zeros(len(table), dtype=int)
+    series = [table[column].reset_index(drop=True) for column in columns]
+    return series[0].groupby(series, observed=True, dropna=False).ngroup().to_numpy()
+
+
+def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Number the combinations of two codes from 0."""
+    return pd.factorize(a.astype(np.int64) * (b.max(initial=0) + 1) + b)[0]
+
+
+def firsts(code: np.ndarray) -> np.ndarray:
+    """The first row of each code."""
+    return np.unique(code, return_index=True)[1]
+
+
+def components(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """A label for each code of `a`, shared by those that rows link through codes of `b`."""
+    offset = a.max() + 1
+    size = offset + b.max() + 1
+    links = sparse.coo_array((np.ones(len(a)), (a, b + offset)), shape=(size, size))
+    return connected_components(links, directed=False)[1][:offset]
+
+
+def problem_columns(table: pd.DataFrame, groups: Groups) -> list[str]:
+    """The grouping columns that describe the problem. Groups compete only where these agree."""
+    cells = table.iloc[firsts(cross(groups.group, codes(table, ["problem"])))]
+    problems = cells["problem"].nunique()
+    return [c for c in groups.keys if codes(cells, ["problem", c]).max() + 1 == problems]
+
+
+def require_choice(setting: str, value: object, allowed: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in allowed:
+        raise ValueError(f"{setting} must be one of {list(allowed)}; got {value!r}")
+
+
+def require_equal_effort(table: pd.DataFrame, groups: Groups, allow_unequal_sizes: bool) -> None:
+    """Refuse to compare, at equal iterations, groups whose swarms differ in size."""
+    if allow_unequal_sizes or table["budget_unit"].iloc[0] != "iterations":
+        return
+    sizes = table["particles"].to_numpy()
+    if sizes.min() == sizes.max():
+        return
+    # Size may be a factor crossed with the groups: each then holds the same mix of sizes.
+    rows = firsts(cross(groups.group, codes(table, ["algorithm", "particles"])))
+    mix = pd.crosstab(groups.group[rows], sizes[rows], normalize="index").to_numpy()
+    if not np.allclose(mix, mix[0]):
+        raise ValueError(
+            f"these groups differ in particles ({sizes.min()} to {sizes.max()}), so at equal "
+            "iterations the larger swarms get more evaluations. Give the study evaluations= in "
+            "place of iterations=, or pass allow_unequal_sizes=True to compare them as they are"
+        )

@@ -1,0 +1,88 @@
+"""What is measured on each trial."""
+
+import numpy as np
+import pandas as pd
+
+from .groups import Groups, codes, cross, firsts, require_choice
+
+
+def standardize(table: pd.DataFrame) -> pd.Series:
+    """Each trial's best value in standard deviations from its problem's mean.
+
+    Negative is better, also on a maximized problem. A trial without a finite value is put one
+    standard deviation behind the problem's worst. Where all trials are equal, all score 0.
+
+    >>> table = pd.DataFrame({"problem": "f", "maximize": True, "best_value": [1.0, 2.0, 3.0]})
+    >>> standardize(table).round(6).tolist()
+    [1.0, 0.0, -1.0]
+    """
+    problem = codes(table, ["problem"])
+    loss = pd.Series(losses(table)).replace(np.inf, np.nan)
+    # Scale by a power of two first, since the square of 1e-200 or 1e200 is no float.
+    loss = np.ldexp(loss, -np.frexp(loss.abs().groupby(problem).transform("max").fillna(0))[1])
+    finite = loss.groupby(problem)
+    spread = finite.transform("std")
+    loss = loss.fillna(finite.transform("max") + spread.where(spread > 0, 1))
+    loss -= loss.groupby(problem).transform("min")  # equal values become exactly 0
+    filled = loss.groupby(problem)
+    scores = (loss - filled.transform("mean")) / filled.transform("std")
+    return pd.Series(scores.fillna(0).to_numpy(), index=table.index, name="performance")
+
+
+def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as floats, with NaN where it is missing."""
+    try:
+        return table[column].astype("Float64").to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise ValueError(f"{column!r} must hold numbers; got {table[column].dtype}") from None
+
+
+def losses(table: pd.DataFrame) -> np.ndarray:
+    """Best values turned so that lower is better, and infinite where there is none."""
+    values = numbers(table, "best_value")
+    return np.where(np.isfinite(values), values * signs(table), np.inf)
+
+
+def signs(table: pd.DataFrame) -> np.ndarray:
+    return np.where(table["maximize"].to_numpy(dtype=bool), -1.0, 1.0)
+
+
+def time_unit(table: pd.DataFrame, unit: str | None = None) -> str:
+    """What time is counted in: by default, the same as the study's budget."""
+    unit = str(table["budget_unit"].iloc[0]) if unit is None else unit
+    require_choice("unit", unit, ["iterations", "evaluations"])
+    return unit
+
+
+def times(table: pd.DataFrame, unit: str | None = None) -> np.ndarray:
+    """Times to criterion: infinite for a failure, NaN where there is no criterion."""
+    return numbers(table, f"{time_unit(table, unit)}_to_criterion")
+
+
+def measure(table: pd.DataFrame, name: str, setting: str) -> np.ndarray:
+    """A column of the table, or else "performance" or "time"."""
+    require_choice(setting, name, ["performance", "time", *table.columns])
+    if name in table.columns:
+        return numbers(table, name)
+    return times(table) if name == "time" else standardize(table).to_numpy()
+
+
+def times_for_median(
+    table: pd.DataFrame, groups: Groups, median_over: str
+) -> tuple[np.ndarray, Groups]:
+    """The times whose median is wanted: each run's, or each replicate's mean over the problems."""
+    require_choice("median_over", median_over, ["runs", "replicates"])
+    time = times(table)
+    rows = np.flatnonzero(~np.isnan(time))
+    time, groups = time[rows], groups.take(rows)
+    if median_over == "runs" or not len(rows):
+        return time, groups
+    replicate = cross(groups.group, codes(table, ["algorithm", "replicate"])[rows])
+    cell = cross(replicate, codes(table, ["problem"])[rows])
+    owner = replicate[firsts(cell)]
+    problems = np.bincount(owner)
+    means = np.bincount(owner, np.bincount(cell, time) / np.bincount(cell)) / problems
+    groups = groups.take(firsts(replicate))
+    # A mean that lacks a problem is another quantity.
+    whole = problems == pd.Series(problems).groupby(groups.group).transform("max").to_numpy()
+    return means[whole], groups.take(whole)
