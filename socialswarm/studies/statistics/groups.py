@@ -46,6 +46,11 @@ class Groups:
         """Each group's mean of the values that are not NaN."""
         return pd.Series(values).groupby(self.group).mean().reindex(range(len(self))).to_numpy()
 
+    def by_unit(self, values: np.ndarray) -> sparse.csr_array:
+        """The values' sums, with a row a group and a column a unit."""
+        shape = (len(self), self.unit.max() + 1)
+        return sparse.csr_array((values, (self.group, self.unit)), shape=shape)
+
     def take(self, rows: np.ndarray) -> "Groups":
         """The same groups with only some of their rows."""
         return Groups(self.keys, self.group[rows], self.unit[rows])
@@ -87,11 +92,15 @@ def components(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return connected_components(links, directed=False)[1][:offset]
 
 
-def problem_columns(table: pd.DataFrame, groups: Groups) -> list[str]:
-    """The grouping columns that describe the problem. Groups compete only where these agree."""
+def contests(table: pd.DataFrame, groups: Groups) -> tuple[list[str], np.ndarray]:
+    """The grouping columns that describe the problem, and each group's code on them.
+
+    Groups are compared and ranked only against those with the same code.
+    """
     cells = table.iloc[firsts(cross(groups.group, codes(table, ["problem"])))]
     problems = cells["problem"].nunique()
-    return [c for c in groups.keys if codes(cells, ["problem", c]).max() + 1 == problems]
+    columns = [c for c in groups.keys if codes(cells, ["problem", c]).max() + 1 == problems]
+    return columns, codes(groups.keys, columns)
 
 
 def require_choice(setting: str, value: object, allowed: Collection[str]) -> None:
@@ -115,3 +124,8 @@ def require_equal_effort(table: pd.DataFrame, groups: Groups, allow_unequal_size
             "iterations the larger swarms get more evaluations. Give the study evaluations= in "
             "place of iterations=, or pass allow_unequal_sizes=True to compare them as they are"
         )
+
+
+def require_count(setting: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{setting} must be a whole number, at least {least}; got {value!r}")

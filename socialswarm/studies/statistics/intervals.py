@@ -64,7 +64,7 @@ class Ordered:
     def __init__(self, values: np.ndarray, groups: Groups) -> None:
         order = np.lexsort((values, groups.group))
         groups = groups.take(order)
-        self.values, self.group = values[order], groups.group
+        self.order, self.values, self.group = order, values[order], groups.group
         self.sizes = np.bincount(self.group, minlength=len(groups))
         self.starts = np.cumsum(self.sizes) - self.sizes
         self._whole = Tally.of(groups, np.ones(len(order)), np.ones(len(order)))
@@ -81,6 +81,11 @@ class Ordered:
             hits_squared=self._hits_squared[start + count] - self._hits_squared[start],
             hits_by_size=self._hits_by_size[start + count] - self._hits_by_size[start],
         )
+
+    def count(self, group: int, limits: np.ndarray) -> np.ndarray:
+        """How many of a group's values are at most each limit."""
+        start = self.starts[group]
+        return np.searchsorted(self.values[start : start + self.sizes[group]], limits, "right")
 
     def value(self, place: np.ndarray) -> np.ndarray:
         """Each group's value at a place counted from 1; infinite beyond either end."""
@@ -135,4 +140,9 @@ def mean(values: np.ndarray, groups: Groups) -> Estimate:
     skewed = np.abs(skew) > 1e-8
     below = np.where(skewed, np.maximum(t, below), t)
     above = np.where(skewed, np.maximum(t, -above), t)
-    return center, center - below * error, center + above * error
+    # Trials that all agree show no spread, yet a share of others may lie anywhere in the range.
+    unseen = (1 - TAIL ** (1 / units)) * np.where(units > 1, 1, np.nan)
+    varied = np.bincount(groups.group, values != values[firsts(groups.group)][groups.group]) > 0
+    low = np.where(varied, center - below * error, center + unseen * (values.min() - center))
+    high = np.where(varied, center + above * error, center + unseen * (values.max() - center))
+    return center, low, high

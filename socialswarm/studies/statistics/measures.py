@@ -63,8 +63,15 @@ def measure(table: pd.DataFrame, name: str, setting: str) -> np.ndarray:
     """A column of the table, or else "performance" or "time"."""
     require_choice(setting, name, ["performance", "time", *table.columns])
     if name in table.columns:
-        return numbers(table, name)
-    return times(table) if name == "time" else standardize(table).to_numpy()
+        values = numbers(table, name)
+    else:
+        values = times(table) if name == "time" else standardize(table).to_numpy()
+    if name != "best_value" and np.isnan(values).all():
+        raise ValueError(
+            f"no trial has a value for {setting}={name!r}; "
+            "success and times need a problem with a criterion"
+        )
+    return values
 
 
 def times_for_median(

@@ -127,3 +127,12 @@ def test_coverage(simulated, graph, share):
     assert coverage(result, "median_iterations", 1000 * np.exp(-cut) if cut > 0 else INF) > floor
     assert coverage(result, "median_best_value", 0) > floor
     assert floor < coverage(result, "performance", 0) < 0.98
+
+
+def test_trials_that_all_agree_still_leave_doubt(table_of):
+    table = table_of({"always": [0] * 20, "mostly": [0] * 19 + [1]})
+    row, scores = summary(table, paired=False).iloc[0], standardize(table)
+    unseen = stats.binomtest(0, 20).proportion_ci().high
+    assert ends(row, "performance") == pytest.approx(
+        scores.min() + np.ptp(scores) * unseen * np.r_[0, 1]
+    )
