@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from socialswarm import checks
+
 from .groups import Columns, Groups, beside, codes, contests, require_equal_effort
 from .measures import losses, measure
 
@@ -82,7 +84,7 @@ def _losses(table: pd.DataFrame, on: str, higher_is_better: bool | None) -> np.n
             raise ValueError(f"higher_is_better cannot be set for {on!r}: each problem says which")
         return losses(table)
     higher = on == "success" if higher_is_better is None else higher_is_better
-    return measure(table, on, "on") * (-1 if higher else 1)
+    return measure(table, on, "on") * (-1 if checks.flag("higher_is_better", higher) else 1)
 
 
 def _pairs(labels: list[Any], contest: np.ndarray, baseline: Any) -> list[tuple[int, int]]:
@@ -120,7 +122,7 @@ def _test(a: Sample, b: Sample) -> tuple[str, int, float, float, float]:
     a, b = a.take(np.isin(a.problem, b.problem)), b.take(np.isin(b.problem, a.problem))
     if not len(a.place):
         return "none", 0, np.nan, 0, np.nan
-    effect = pd.Series(_standing(a, b)).groupby(a.problem).mean().mean()
+    effect = _means(a.problem, _standing(a, b))[1].mean()
     order = np.argsort(np.r_[a.place, b.place])
     both = Sample(*map(np.concatenate, zip(a, b, strict=True))).take(order)
     score_a, score_b = _standing(a, both), _standing(b, both)

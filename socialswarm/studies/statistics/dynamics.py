@@ -1,14 +1,15 @@
 """Analysis of variance on best-so-far curves, after Kennedy and Spears (1998)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 
+from socialswarm import checks
+
 from .factorial import Factorial, label
-from .groups import Columns, require_count
+from .groups import Columns
 from .measures import signs, time_unit
 
 
@@ -138,16 +139,12 @@ def _p_from(model: Factorial) -> str:
     return "sign flips" if model.repeated else "F"
 
 
-@dataclass(frozen=True)
 class _Flips:
     """A test on whole units: without the effect, their residuals could have either sign."""
 
-    resamples: int
-    seed: int
-
-    def __post_init__(self) -> None:
-        require_count("resamples", self.resamples, 1)
-        require_count("seed", self.seed, 0)
+    def __init__(self, resamples: int, seed: int) -> None:
+        self.resamples = checks.whole("resamples", resamples, 1, 10**6)
+        self.seed = checks.whole("seed", seed, 0, 2**64)
 
     def p_value(self, model: Factorial, basis: np.ndarray, responses: np.ndarray) -> float:
         effect = model.project(basis)[:, responses]

@@ -1,12 +1,14 @@
 """The layout of a study's table: which rows form a group, and which depend on each other."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+
+from socialswarm import checks
 
 Columns = str | Sequence[str]
 
@@ -25,13 +27,15 @@ class Groups:
         if not columns or len(set(columns)) < len(columns):
             raise ValueError(f"{setting} must name one or more different columns; got {by!r}")
         for column in columns:
-            require_choice(setting, column, table.columns)
+            checks.choice(setting, column, table.columns)
         if table.empty:
             raise ValueError("the table has no trials")
+        if table["budget_unit"].nunique() > 1:
+            raise ValueError("the table mixes budgets of iterations and of evaluations")
         group = codes(table, columns)
         keys = table[columns].iloc[firsts(group)].reset_index(drop=True)
         unit = codes(table, ["algorithm", "replicate"])
-        if paired:  # trials with one number share their draws, which joins replicates into blocks
+        if checks.flag("paired", paired):  # equal trial numbers share draws, and so form blocks
             unit = components(unit, codes(table, ["trial"]))[unit]
         return cls(keys, group, unit)
 
@@ -68,10 +72,11 @@ def beside(keys: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
 
 def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     """Number the combinations of the columns' values from 0. A missing value is a level too."""
-    if not columns:
-        return np.zeros(len(table), dtype=int)
-    series = [table[column].reset_index(drop=True) for column in columns]
-    return series[0].groupby(series, observed=True, dropna=False).ngroup().to_numpy()
+    code = np.zeros(len(table), dtype=np.int64)
+    for column in columns:
+        level, values = pd.factorize(table[column], sort=True, use_na_sentinel=False)
+        code = pd.factorize(code * len(values) + level, sort=True)[0]
+    return code
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -103,14 +108,10 @@ def contests(table: pd.DataFrame, groups: Groups) -> tuple[list[str], np.ndarray
     return columns, codes(groups.keys, columns)
 
 
-def require_choice(setting: str, value: object, allowed: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in allowed:
-        raise ValueError(f"{setting} must be one of {list(allowed)}; got {value!r}")
-
-
 def require_equal_effort(table: pd.DataFrame, groups: Groups, allow_unequal_sizes: bool) -> None:
     """Refuse to compare, at equal iterations, groups whose swarms differ in size."""
-    if allow_unequal_sizes or table["budget_unit"].iloc[0] != "iterations":
+    allowed = checks.flag("allow_unequal_sizes", allow_unequal_sizes)
+    if allowed or table["budget_unit"].iloc[0] != "iterations":
         return
     sizes = table["particles"].to_numpy()
     if sizes.min() == sizes.max():
@@ -124,8 +125,3 @@ def require_equal_effort(table: pd.DataFrame, groups: Groups, allow_unequal_size
             "iterations the larger swarms get more evaluations. Give the study evaluations= in "
             "place of iterations=, or pass allow_unequal_sizes=True to compare them as they are"
         )
-
-
-def require_count(setting: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"{setting} must be a whole number, at least {least}; got {value!r}")

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from .groups import Groups, codes, cross, firsts, require_choice
+from socialswarm import checks
+
+from .groups import Groups, codes, cross, firsts
 
 
 def standardize(table: pd.DataFrame) -> pd.Series:
@@ -50,7 +52,7 @@ def signs(table: pd.DataFrame) -> np.ndarray:
 def time_unit(table: pd.DataFrame, unit: str | None = None) -> str:
     """What time is counted in: by default, the same as the study's budget."""
     unit = str(table["budget_unit"].iloc[0]) if unit is None else unit
-    require_choice("unit", unit, ["iterations", "evaluations"])
+    checks.choice("unit", unit, ["iterations", "evaluations"])
     return unit
 
 
@@ -61,7 +63,7 @@ def times(table: pd.DataFrame, unit: str | None = None) -> np.ndarray:
 
 def measure(table: pd.DataFrame, name: str, setting: str) -> np.ndarray:
     """A column of the table, or else "performance" or "time"."""
-    require_choice(setting, name, ["performance", "time", *table.columns])
+    checks.choice(setting, name, ["performance", "time", *table.columns])
     if name in table.columns:
         values = numbers(table, name)
     else:
@@ -78,7 +80,7 @@ def times_for_median(
     table: pd.DataFrame, groups: Groups, median_over: str
 ) -> tuple[np.ndarray, Groups]:
     """The times whose median is wanted: each run's, or each replicate's mean over the problems."""
-    require_choice("median_over", median_over, ["runs", "replicates"])
+    checks.choice("median_over", median_over, ["runs", "replicates"])
     time = times(table)
     rows = np.flatnonzero(~np.isnan(time))
     time, groups = time[rows], groups.take(rows)

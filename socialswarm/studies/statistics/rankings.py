@@ -5,21 +5,22 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from socialswarm import checks
+
 from .groups import (
     Columns,
     Groups,
     codes,
     components,
     contests,
-    require_choice,
-    require_count,
     require_equal_effort,
 )
 from .intervals import TAIL, Ordered, named
 from .measures import losses, measure, standardize, time_unit, times, times_for_median
 
 MEASURES = ("mean_rank", "performance", "proportion", "time", "best_value")
-MAX_RANKS = 50_000_000  # groups times resamples
+MAX_GROUPS = 20_000
+MAX_RANKS = 20_000_000  # groups times resamples
 
 Statistic = Callable[[np.ndarray], np.ndarray]  # a weight for each unit -> a value for each group
 
@@ -42,18 +43,18 @@ def rank(
     where there is no criterion; or "best_value", the mean `percentile` of a group's trials within
     their problems.
 
-    Columns: the measures; `rank`, where ties share their mean place; its 95% bootstrap interval;
-    and `share_first`, the share of resamples in which the group led. A group of one replicate has
-    no interval.
+    Columns: the measures; `rank`, where ties share their mean place; its 95% interval, the places
+    left by the groups that are ahead or behind in 97.5% of the bootstrap's resamples; and
+    `share_first`, the share of resamples in which the group led. A group of one replicate has no
+    interval.
     """
-    require_choice("on", on, MEASURES)
-    require_count("resamples", resamples, 1)
-    require_count("seed", seed, 0)
+    checks.choice("on", on, MEASURES)
+    resamples, seed = checks.whole("resamples", resamples), checks.whole("seed", seed, 0, 2**64)
     groups = Groups.of(table, by, paired)
-    if len(groups) * resamples > MAX_RANKS:
+    if len(groups) > MAX_GROUPS or len(groups) * resamples > MAX_RANKS:
         raise ValueError(
-            f"groups times resamples must be at most {MAX_RANKS:,}; "
-            f"got {len(groups):,} times {resamples:,}"
+            f"rank takes at most {MAX_GROUPS:,} groups, and {MAX_RANKS:,} groups times resamples; "
+            f"got {len(groups):,} groups and {resamples:,} resamples"
         )
     require_equal_effort(table, groups, allow_unequal_sizes)
     statistics = _statistics(table, groups, on, median_over)
@@ -154,9 +155,25 @@ def _places(scores: list[np.ndarray]) -> np.ndarray:
     mean_rank = np.mean(ranks, axis=0)
     best, worst = _ranks(mean_rank, "min"), _ranks(mean_rank, "max")
     place = (best[0] + worst[0]) / 2
-    low = np.minimum(best[0], np.quantile(best[1:], TAIL, axis=0, method="lower"))
-    high = np.maximum(worst[0], np.quantile(worst[1:], 1 - TAIL, axis=0, method="higher"))
+    ahead, behind = _clear_leads(best[1:])
+    low, high = np.minimum(best[0], 1 + ahead), np.maximum(worst[0], len(place) - behind)
     return np.array([mean_rank[0], place, low, high, ((best == 1) / worst)[1:].mean(axis=0)])
+
+
+def _clear_leads(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each group, how many others are ahead of it in nearly all resamples, and behind it.
+
+    The percentiles of a group's own rank would be too narrow among groups that nearly tie.
+    """
+    resamples, size = ranks.shape
+    by_group = np.nan_to_num(ranks.T, nan=size).astype(np.min_scalar_type(size), order="C")
+    ahead, behind = np.zeros((2, size), dtype=int)
+    for group, own in enumerate(by_group):
+        wins = np.bitwise_count(np.packbits(by_group < own, axis=1)).sum(axis=1)
+        clear = wins >= (1 - TAIL) * (resamples + 1)
+        ahead[group] = clear.sum()
+        behind += clear
+    return ahead, behind
 
 
 def _ranks(scores: np.ndarray, ties: str) -> np.ndarray:

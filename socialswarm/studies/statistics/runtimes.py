@@ -60,6 +60,9 @@ def ecdf(
         raise ValueError(f"at must be finite times of 0 or more; got {at!r}")
     rows, success, spent = _observed(table, unit)
     groups = groups.take(rows)
+    if "stop_reason" in table:  # a stalled trial was not cut off: more time would not have helped
+        stalled = table["stop_reason"].isin(["stalled"]).to_numpy()[rows] & ~success
+        spent = np.where(stalled, numbers(table, f"total_{unit}")[rows].max(), spent)
     solved = Ordered(np.where(success, spent, np.inf), groups)
     # A failure is still under watch at its last time, and leaves just after.
     gone = Ordered(np.where(success, spent, np.nextafter(spent, np.inf)), groups)

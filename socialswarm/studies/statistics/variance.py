@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from socialswarm import checks
+
 from .factorial import Factorial, label
 from .groups import Columns
 from .measures import losses, measure
@@ -31,6 +33,7 @@ def anova(
     them, and p comes from both degrees of freedom times Greenhouse and Geisser's `epsilon`.
     """
     values = losses(table) if on == "best_value" else measure(table, on, "on")
+    ranks = checks.flag("ranks", ranks)
     known = ~np.isnan(values)
     table, values = table[known], values[known]
     if np.isinf(values).any() and not ranks:

@@ -56,12 +56,13 @@ def test_one_replicate_gives_no_interval(simulated):
     assert result[["rank_low", "rank_high", "share_first"]].isna().all(axis=None)
 
 
-def test_coverage(simulated, design):
-    table = simulated(2, 60, shift=np.linspace(-1, 1, 60), cut=1, **design)
-    result = rank(table, resamples=400, paired="block" in design)
+@pytest.mark.parametrize("spread", [0.01, 2])
+def test_coverage(simulated, design, spread):
+    table = simulated(2, 300, shift=np.linspace(-spread, spread, 300), cut=1, **design)
+    result = rank(table, resamples=199, paired="block" in design)
     truth = result["algorithm"].cat.codes + 1
-    assert truth.between(result["rank_low"], result["rank_high"]).mean() > 0.865  # 0.95 - 3 errors
-    assert (result["rank_high"] - result["rank_low"]).mean() < 30
+    assert truth.between(result["rank_low"], result["rank_high"]).mean() > 0.91  # 0.95 - 3 errors
+    assert ((result["rank_high"] - result["rank_low"]).mean() < 150) == (spread == 2)
 
 
 @pytest.mark.parametrize(

@@ -75,3 +75,11 @@ def test_problems_without_a_criterion(simulated, table_of):
 def test_bad_settings(simulated, settings):
     with pytest.raises(ValueError, match=f"{next(iter(settings))} must"):
         ecdf(simulated(0), paired=False, **settings)
+
+
+def test_a_stalled_trial_stays_a_failure(table_of):
+    time = {"a": [INF, INF, INF, 500]}
+    table = table_of(time, time=time, total_iterations=[9, 9, 9, 500])
+    assert ecdf(table, at=[500], paired=False)["proportion"][0] == 1
+    table["stop_reason"] = ["stalled"] * 3 + ["criterion"]
+    assert ecdf(table, at=[500], paired=False)["proportion"][0] == 0.25

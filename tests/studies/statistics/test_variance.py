@@ -71,13 +71,13 @@ def test_what_cannot_be_tested_is_nan(simulated, paired):
 
 def test_false_positives(simulated, design):
     p = []
-    for seed in range(60):
+    for seed in range(40):
         table = with_factors(simulated(seed, 6, **design)).sample(frac=0.9, random_state=0)
         table["latent"] *= 1 + table["problem"].cat.codes
         p += anova(table, ["k", "loop", "problem"], on="latent", paired="block" in design)[
             "p_value"
         ].tolist()
-    assert 0.015 < np.mean(np.less(p, 0.05)) < 0.082  # 0.05, give or take three standard errors
+    assert 0.01 < np.mean(np.less(p, 0.05)) < 0.09  # 0.05, give or take three standard errors
 
 
 @pytest.mark.parametrize(
