@@ -1,0 +1,108 @@
+"""Arithmetic that gives the same bits on scalars, on arrays and inside Numba.
+
+`exp`, `log` and `cos` differ in the last place between NumPy and Numba, so they are built here
+from operations that IEEE 754 rounds in one way only. Use these in a rule of your own.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+__all__ = ["clamp", "cos2pi", "exp", "formula", "log", "normal", "select", "sinpi_squared"]
+
+Real: TypeAlias = Any  # a float inside Numba, an array of floats elsewhere
+F = TypeVar("F", bound=Callable[..., Any])
+
+FORMULAS: list[Callable[..., Any]] = []
+
+# Chebyshev fits, highest power first: sin(πr)/r in r² for |r| ≤ 1/2; (eʳ - 1)/r for |r| ≤ ln(2)/2.
+_SIN = (
+    -2.113362735205297e-05, 0.0004659870158043378, -0.0073703643265304155, 0.08214587881631043,
+    -0.599264528825224, 2.5501640398618677, -5.1677127800497855, 3.1415926535897927,
+)  # fmt: skip
+_EXP = (
+    2.7620075879983367e-07, 2.7632640675430236e-06, 2.4801521322368692e-05, 0.0001984119064754424,
+    0.0013888888917196719, 0.008333333367311603, 0.041666666666624164, 0.16666666666615648,
+    0.5000000000000001, 1.0000000000000013,
+)  # fmt: skip
+_ATANH = tuple(2 / k for k in range(21, 0, -2))
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # k * high is exact
+_MANTISSA = np.uint64(52)
+_ROOT_HALF_TO_ONE = np.float64(1).view(np.uint64) - np.sqrt(0.5).view(np.uint64)
+_TWO_52 = np.float64(2.0**52).view(np.uint64)
+
+
+def formula(function: F) -> F:
+    """Mark a plain function as one that compiled code may call."""
+    FORMULAS.append(function)
+    return function
+
+
+def select(condition: Any, a: Real, b: Real) -> Real:
+    """`a` where `condition` holds, else `b`."""
+    return np.where(condition, a, b)
+
+
+@formula
+def clamp(x: Real, low: Real, high: Real) -> Real:
+    """`x` held to [low, high]. NaN becomes `low`."""
+    return select(x > low, select(x < high, x, high), low)
+
+
+@formula
+def _polynomial(x: Real, coefficients: tuple[float, ...]) -> Real:
+    y = x * coefficients[0]
+    for c in coefficients[1:-1]:
+        y += c
+        y *= x
+    y += coefficients[-1]
+    return y
+
+
+@formula
+def _power_of_two(k: Real) -> Real:
+    biased = np.float64(k + (2.0**52 + 1023.0)).view(np.uint64)
+    return np.uint64(biased << _MANTISSA).view(np.float64)
+
+
+@formula
+def sinpi_squared(x: Real) -> Real:
+    """sin²(πx), to 2e-15."""
+    r = x - np.rint(x)
+    r *= r
+    s = _polynomial(r, _SIN)
+    s *= s
+    s *= r
+    return s
+
+
+@formula
+def cos2pi(x: Real) -> Real:
+    """cos(2πx), to 3e-15."""
+    return 1.0 - 2.0 * sinpi_squared(x)
+
+
+@formula
+def exp(x: Real) -> Real:
+    """eˣ, to 1e-15 of its value. `x` is held to ±700."""
+    x = clamp(x, -700.0, 700.0)
+    k = np.rint(x * 1.4426950408889634)
+    r = (x - k * _LN2_HIGH) - k * _LN2_LOW
+    return (1.0 + r * _polynomial(r, _EXP)) * _power_of_two(k)
+
+
+@formula
+def log(x: Real) -> Real:
+    """The natural logarithm of `x` from 1e-300 to 1e300, to 1e-15 of its value."""
+    exponent = (np.float64(x).view(np.uint64) + _ROOT_HALF_TO_ONE) >> _MANTISSA
+    k = np.uint64(exponent | _TWO_52).view(np.float64) - (2.0**52 + 1023.0)
+    m = x * _power_of_two(-k)  # in [√½, √2)
+    s = (m - 1.0) / (m + 1.0)
+    return k * _LN2_HIGH + (k * _LN2_LOW + s * _polynomial(s * s, _ATANH))
+
+
+@formula
+def normal(r1: Real, r2: Real) -> Real:
+    """A standard normal deviate from two uniforms (Box and Muller)."""
+    return np.sqrt(-2.0 * log(r1)) * cos2pi(r2)
