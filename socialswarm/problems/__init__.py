@@ -1,0 +1,17 @@
+"""Things to optimize: the papers' test functions, and `Problem` for your own."""
+
+from .continuous import ackley, griewank, rastrigin, rosenbrock, schaffer_f6, schwefel, sphere
+from .multimodal import peaks
+from .problem import Problem
+
+__all__ = [
+    "Problem",
+    "ackley",
+    "griewank",
+    "peaks",
+    "rastrigin",
+    "rosenbrock",
+    "schaffer_f6",
+    "schwefel",
+    "sphere",
+]
