@@ -1,0 +1,52 @@
+"""What happens to a coordinate that leaves its bounds: (x, v, low, high) → (x, v)."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..arithmetic import Real, clamp, formula, select
+
+Boundary: TypeAlias = Callable[[Real, Real, Real, Real], tuple[Real, Real]]
+
+
+@formula
+def inside(x: Real, low: Real, high: Real) -> Any:
+    return (x >= low) & (x <= high)
+
+
+@formula
+def clip(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
+    """Stop at the wall."""
+    return clamp(x, low, high), select(inside(x, low, high), v, 0.0)
+
+
+@formula
+def _modulo(x: Real, period: Real) -> Real:
+    return x - period * np.floor(x / period)
+
+
+@formula
+def reflect(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
+    """Bounce between the walls, turning round at each."""
+    stays, width = inside(x, low, high), high - low
+    y = _modulo(x - low, 2.0 * width)
+    returning = y > width
+    mirrored = clamp(low + select(returning, 2.0 * width - y, y), low, high)
+    return select(stays, x, mirrored), select(stays, v, select(returning, -v, v))
+
+
+@formula
+def wrap(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
+    """Come back in through the opposite wall."""
+    wrapped = clamp(low + _modulo(x - low, high - low), low, high)
+    return select(inside(x, low, high), x, wrapped), v
+
+
+# With "skip", the particle flies on and is not evaluated until it is back inside.
+BOUNDARIES: dict[str, Boundary | None] = {
+    "clip": clip,
+    "reflect": reflect,
+    "wrap": wrap,
+    "skip": None,
+}

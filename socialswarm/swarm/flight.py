@@ -1,0 +1,78 @@
+"""A swarm on a problem: where its particles start, what limits them, and whose turn it is."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks, draws
+from ..arithmetic import Real, clamp
+from ..problems.problem import FAR, Problem
+from .boundaries import BOUNDARIES, inside
+from .swarm import Swarm
+
+RUNAWAY = 1e6  # a speed of this many initial ranges a step counts as divergence
+
+
+class Flight:
+    """What every engine needs to know of a swarm's settings on one problem."""
+
+    def __init__(self, swarm: Swarm, problem: Problem) -> None:
+        self.swarm, self.problem, self.rule = swarm, problem, swarm.rule
+        self.n, self.d = swarm.size, problem.dimensions
+        checks.fits(f"{self.n:,} particles in {self.d:,} dimensions", 96.0 * self.n * self.d)
+        self.width = problem.start[1] - problem.start[0]
+        self.bounded = problem.bounds is not None
+        self.low, self.high = problem.bounds.T.copy() if self.bounded else (-FAR, FAR)
+        self.boundary = BOUNDARIES[swarm.boundary] if self.bounded else None
+        self.vmax: Any = self.width / 2 if swarm.vmax == "range" else swarm.vmax
+
+    def start(self, seeds: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The first positions and velocities, each of shape (seeds, n, d)."""
+        keys = draws.key(draws.counter(seeds)[:, None], "start", 0, np.arange(self.n))
+        r1, r2 = draws.uniforms(keys, self.d, 2)
+        low, high = self.problem.start
+        x = np.rint(r1) if self.rule.binary else np.minimum(low + r1 * self.width, high)
+        if self.problem.x0 is not None:
+            x[:, 0] = self.problem.x0
+        if self.swarm.initial_velocity == "zero" or not self.rule.has_velocity:
+            return x, np.zeros(x.shape)
+        if self.swarm.initial_velocity == "uniform":
+            return x, self.limit((r2 - 0.5) * self.width)
+        return x, self.limit((low + r2 * self.width - x) / 2)
+
+    def limit(self, v: Real) -> Real:
+        """`v` held to Vmax."""
+        return v if self.vmax is None else clamp(v, -self.vmax, self.vmax)
+
+    def confine(self, x: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
+        """Apply the boundary. Also tell which points may be evaluated, or None if all may."""
+        if not self.bounded and np.abs(x).max() <= FAR:
+            return x, v, None
+        within = inside(x, self.low, self.high)
+        if within.all():
+            return x, v, None
+        if self.boundary is None:
+            return x, v, within.all(axis=-1)
+        return *self.boundary(x, v, self.low, self.high), None
+
+    def diverged(self, x: np.ndarray, v: np.ndarray) -> np.ndarray:
+        """Whether each of the (trials, n, d) swarms has exploded."""
+        limit = RUNAWAY * self.width.max()
+        return ~((np.abs(v).max(axis=(1, 2)) <= limit) & (np.abs(x).max(axis=(1, 2)) <= FAR))
+
+
+def priorities(seeds: Any, n: int) -> np.ndarray:
+    """Each particle's rank in ties, (seeds, n): the lowest wins."""
+    return draws.permutations(draws.key(seeds, "priority"), n)
+
+
+def shuffles(seeds: Any, iterations: Any, n: int) -> np.ndarray:
+    """The particles in the order of their turns in shuffled steps: (seeds, iterations, n)."""
+    return draws.permutations(draws.key(draws.counter(seeds)[:, None], "order", iterations), n)
+
+
+def spatial_diversity(x: np.ndarray) -> np.ndarray:
+    """The mean distance of the particles, (..., n, d), from their centroid."""
+    x = np.ascontiguousarray(x)
+    away = x - x.sum(axis=-2, keepdims=True) / x.shape[-2]
+    return np.sqrt((away * away).sum(axis=-1)).sum(axis=-1) / x.shape[-2]

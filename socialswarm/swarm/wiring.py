@@ -1,0 +1,110 @@
+"""Who can hear whom: a graph as arrays, in particle order."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from numbers import Real as Number
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from ..topologies.labels import ordered
+
+
+@dataclass(frozen=True, eq=False)
+class Wiring:
+    """Edge e runs from particle `sources[e]` to `targets[e]`, sorted by target and then source.
+
+    There are no self-loops or repeats, and an undirected edge stands once each way.
+    """
+
+    nodes: tuple[Hashable, ...]
+    sources: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray  # NaN where the graph's weight is not one number
+    directed: bool
+
+    @classmethod
+    def of(cls, graph: nx.Graph, nodes: tuple[Hashable, ...] | None = None) -> "Wiring":
+        """The wiring of a networkx graph, which must have just `nodes` if they are given."""
+        if not isinstance(graph, nx.Graph):
+            raise TypeError(f"graph must be a networkx graph; got {graph!r}")
+        if not len(graph):
+            raise ValueError("graph must have at least one node; got an empty graph")
+        if nodes is None:
+            nodes = ordered(graph)
+        elif odd := set(nodes).symmetric_difference(graph):
+            raise ValueError(
+                f"a new graph must have the swarm's nodes; it differs in {ordered(odd)[:5]}"
+            )
+        index = {label: i for i, label in enumerate(nodes)}
+        adjacency = dict(graph.adjacency())
+        heard_by = [adjacency[label] for label in nodes]
+        targets = np.fromiter(map(index.__getitem__, chain.from_iterable(heard_by)), np.intp)
+        sources = np.repeat(np.arange(len(nodes)), [len(others) for others in heard_by])
+        data = list(chain.from_iterable(others.values() for others in heard_by))
+        weigh = _common_weight if graph.is_multigraph() else _weight
+        weights = np.fromiter(map(weigh, data), float) if any(data) else None
+        return cls.from_edges(nodes, sources, targets, weights, graph.is_directed())
+
+    @classmethod
+    def from_edges(
+        cls,
+        nodes: tuple[Hashable, ...],
+        sources: np.ndarray,
+        targets: np.ndarray,
+        weights: np.ndarray | None = None,
+        directed: bool = True,
+    ) -> "Wiring":
+        """The wiring of one-way edges given in any order, by index."""
+        first = np.unique(targets * len(nodes) + sources, return_index=True)[1]
+        kept = first[sources[first] != targets[first]]
+        weights = np.ones(len(kept)) if weights is None else weights[kept]
+        return cls(nodes, sources[kept], targets[kept], weights, directed)
+
+    @property
+    def complete(self) -> bool:
+        return len(self.sources) == len(self.nodes) * (len(self.nodes) - 1)
+
+    @cached_property
+    def with_self(self) -> "Wiring":
+        """The same with a loop of weight 1 at each node: what is heard under `include_self`."""
+        loops = np.arange(len(self.nodes))
+        sources, targets = np.append(self.sources, loops), np.append(self.targets, loops)
+        order = np.argsort(targets * len(loops) + sources, kind="stable")
+        weights = np.append(self.weights, np.ones(len(loops)))
+        return Wiring(self.nodes, sources[order], targets[order], weights[order], self.directed)
+
+    def same_edges(self, other: "Wiring") -> bool:
+        names = ("sources", "targets", "weights")
+        return all(np.array_equal(getattr(self, k), getattr(other, k), True) for k in names)
+
+    def graph(self) -> nx.Graph:
+        """A new networkx graph under the user's labels."""
+        graph = nx.DiGraph() if self.directed else nx.Graph()
+        graph.add_nodes_from(self.nodes)
+        ends = ([self.nodes[i] for i in side.tolist()] for side in (self.sources, self.targets))
+        if (self.weights == 1).all():
+            graph.add_edges_from(zip(*ends, strict=True))
+        else:
+            graph.add_weighted_edges_from(zip(*ends, self.weights.tolist(), strict=True))
+        return graph
+
+    def check_weights(self) -> None:
+        """Refuse weights that cannot weigh a mean."""
+        for e in np.flatnonzero(~(np.isfinite(self.weights) & (self.weights > 0))):
+            edge = self.nodes[self.sources[e]], self.nodes[self.targets[e]]
+            got = "no single number" if np.isnan(self.weights[e]) else self.weights[e]
+            raise ValueError(f"edge weights must be finite and above 0; edge {edge} has {got}")
+
+
+def _weight(data: dict[str, Any]) -> float:
+    weight = data.get("weight", 1.0)
+    return float(weight) if isinstance(weight, Number) else np.nan
+
+
+def _common_weight(repeats: dict[Any, dict[str, Any]]) -> float:
+    weights = set(map(_weight, repeats.values()))
+    return weights.pop() if len(weights) == 1 else np.nan
