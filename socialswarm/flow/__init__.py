@@ -1,0 +1,5 @@
+"""Who learned what from whom. Reads runs, starts none."""
+
+from .trace import Trace
+
+__all__ = ["Trace"]

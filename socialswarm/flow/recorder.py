@@ -1,0 +1,94 @@
+"""Turns what an engine saw in one trial into a trace."""
+
+from typing import Any
+
+import numpy as np
+
+from ..swarm.flight import Flight
+from ..swarm.wiring import Wiring
+from .trace import Events, Trace
+
+BUFFER = 2**18  # personal bests held before they are boiled down to discoveries
+
+
+def trace_size(iterations: float, n: int) -> float:
+    """Bytes that a trace may need, were every move a discovery."""
+    return 24.0 * iterations * n
+
+
+class Recorder:
+    """Keeps every informant, and a personal best only where it changes."""
+
+    def __init__(self, flight: Flight, seed: int, wiring: Wiring) -> None:
+        self.flight, self.seed = flight, seed
+        self._wirings = [(1, wiring)]
+        self.silenced: tuple[tuple[int, int], ...] = ()
+        self.withheld: tuple[tuple[int, int, int], ...] = ()
+        self._index = np.min_scalar_type(-flight.n - 1)
+        self._informants: list[np.ndarray] = []
+        self._events: list[Events] = []
+        self._pending: list[np.ndarray] = []
+        self._costs = np.full((1, flight.n), np.inf)  # the last row that was boiled down
+        self._done = self._waiting = 0  # rows boiled down, and rows pending
+
+    def add(self, best_costs: np.ndarray, informants: np.ndarray) -> None:
+        """Record some iterations, a row each. The first row ever added is iteration 0."""
+        self._informants.append(informants.astype(self._index))
+        self._pending.append(best_costs)
+        self._waiting += len(best_costs)
+        if self._waiting * self.flight.n >= BUFFER:
+            self._boil_down()
+
+    def plant(self, particle: int, cost: float) -> None:
+        """Record a best that was put there, after the last iteration, and not found."""
+        self._boil_down()
+        self._costs = self._costs.copy()
+        self._costs[0, particle] = cost
+        self._found([self._done - 1], [particle], np.array([cost]), planted=True)
+
+    def rewire(self, iteration: int, wiring: Wiring) -> None:
+        """Record the graph that steps use from `iteration` on."""
+        self._wirings.append((iteration, wiring))
+
+    def logs(self) -> list[list[Any]]:
+        """The lists of what was recorded. They only grow, and their entries never change."""
+        return [self._informants, self._events, self._pending, self._wirings]
+
+    def trace(self, positions: np.ndarray) -> Trace:
+        self._boil_down()
+        swarm = self.flight.swarm
+        return Trace(
+            nodes=self._wirings[0][1].nodes,
+            informants=np.concatenate(self._informants)[1:],
+            events=Events(*map(np.concatenate, zip(*self._events, strict=True))),
+            wirings=tuple(dict(self._wirings).items()),
+            positions=positions,
+            seed=self.seed,
+            maximize=self.flight.problem.maximize,
+            order=swarm.order,
+            include_self=swarm.include_self,
+            link_failure=swarm.link_failure,
+            weighting=swarm.rule.weighting if swarm.rule.hears_all else None,
+            silenced=self.silenced,
+            withheld=self.withheld,
+        )
+
+    def _boil_down(self) -> None:
+        if not self._pending:
+            return
+        costs = np.concatenate([self._costs, *self._pending])
+        changed = np.flatnonzero(costs[1:] != costs[:-1])
+        steps, particles = np.divmod(changed, self.flight.n)
+        self._found(steps + self._done, particles, costs[1:].ravel()[changed], planted=False)
+        self._costs, self._pending = costs[-1:].copy(), []
+        self._done, self._waiting = self._done + self._waiting, 0
+
+    def _found(self, iterations: Any, particles: Any, costs: np.ndarray, planted: bool) -> None:
+        self._events.append(
+            Events(
+                np.asarray(iterations, np.int32),
+                np.asarray(particles, self._index),
+                self.flight.problem.sign * costs,
+                np.full(len(costs), planted),
+            )
+        )
