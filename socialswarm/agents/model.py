@@ -1,0 +1,242 @@
+"""One trial as a Mesa model."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Hashable
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import mesa
+import networkx as nx
+import numpy as np
+
+from .. import checks, draws
+from ..flow import Trace
+from ..flow.recorder import Recorder
+from ..problems.problem import as_problem
+from ..swarm import Situation, Swarm
+from ..swarm.flight import Flight, priorities, shuffles, spatial_diversity
+from ..swarm.hearing import link_holds
+from ..swarm.rewiring import next_wiring
+from ..swarm.wiring import Wiring
+from .interventions import Interventions
+from .mesa_support import Space, release, rewind
+from .particle import Best, Particle
+
+
+class SwarmModel(Interventions, mesa.Model):
+    """A swarm on a problem, as one `Particle` agent on each cell of Mesa's network space.
+
+    Args:
+        swarm: The graph and the settings.
+        problem: An `ss.Problem` or an `ioh` problem.
+        seed: Fixes every random number. By default one is drawn, and kept as `seed`.
+        evaluations: A budget. Once it is spent nothing is evaluated, and `running` is false.
+
+    >>> import socialswarm as ss
+    >>> model = SwarmModel(ss.Swarm(nx.path_graph("abc")), ss.problems.sphere(2), seed=1)
+    >>> model.step()
+    >>> model.iteration, model.evaluations, model.particle("a").informant in "ab"
+    (1, 6, True)
+    """
+
+    def __init__(
+        self, swarm: Swarm, problem: Any, seed: int | None = None, *, evaluations: int | None = None
+    ) -> None:
+        if not isinstance(swarm, Swarm):
+            raise TypeError(f"swarm must be an ss.Swarm(graph); got {swarm!r}")
+        self.swarm, self.problem, self.seed = swarm, as_problem(problem), draws.seed_or_new(seed)
+        swarm.check(self.problem)
+        if evaluations is not None:
+            evaluations = checks.whole("evaluations", evaluations, swarm.size)
+        vars(self)["step"] = self._whole_step  # which Mesa wraps in turn
+        super().__init__(rng=self.seed)
+
+        self.flight = Flight(swarm, self.problem)
+        self.budget = evaluations
+        self.iteration = self.evaluations = self.non_finite = 0
+        self.wiring = swarm.wiring
+        self.grid = Space(self.wiring, self.random)
+        self.recorder = Recorder(self.flight, self.seed, self.wiring)
+        self._draws: dict[Any, Any] = {}
+        self._record = np.inf  # the swarm's best cost before the last step
+
+        (x,), (v,) = self.flight.start(self.seed)
+        (ranks,) = priorities(self.seed, swarm.size).tolist()
+        kind = swarm.particle or Particle
+        self.particles: list[Particle] = [
+            kind(self, i, x[i], v[i], rank) for i, rank in enumerate(ranks)
+        ]
+        release(self)
+        self.datacollector = mesa.DataCollector(
+            model_reporters={name: name for name in ("best_value", "evaluations", "diversity")},
+            agent_reporters={k: attrgetter(k) for k in ("label", "best_value", "informant")},
+        )
+        if self.problem.reset:
+            self.problem.reset()
+        with np.errstate(all="ignore"):
+            for particle in self.particles:
+                particle.evaluate()
+            self._collect()
+
+    def step(self) -> None:
+        """Give each particle one turn."""
+        self.iteration += 1
+        self._rewire()
+        if self.swarm.order == "synchronous":
+            for particle in self.particles:
+                particle.listen()
+            for particle in self.particles:
+                particle.move()
+                particle.evaluate()
+        else:
+            for particle in self._turns():
+                particle.listen()
+                particle.move()
+                particle.evaluate()
+        self._collect()
+
+    def particle(self, label: Hashable) -> Particle:
+        """The particle on the node with this label."""
+        if label not in self.grid.G:
+            raise KeyError(f"the graph has no node {label!r}")
+        return self.grid[label].agents[0]
+
+    def neighbors(self, particle: Particle) -> list[Particle]:
+        """The others that `particle` can hear in this step."""
+        others = [cell.agents[0] for cell in particle.cell.connections.values()]
+        if failure := self.swarm.link_failure:
+            key = draws.key(self.seed, "link", self.iteration)
+            ends = draws.counter(particle.index), draws.counter([o.index for o in others])
+            holds = link_holds(key, *ends, failure)
+            others = [other for other, up in zip(others, holds, strict=True) if up]
+        return others
+
+    def weight(self, source: int, target: int) -> float:
+        """The weight of the edge between two particles, by index; 1 from one to itself."""
+        nodes = self.swarm.nodes
+        return 1.0 if source == target else self.grid.G[nodes[target]][nodes[source]]["weight"]
+
+    def evaluate(self, position: np.ndarray) -> float | None:
+        """Spend one evaluation, and give the cost. None if the budget is spent."""
+        if self.evaluations == self.budget:
+            return None
+        cost = self.problem.cost(position)
+        self.evaluations += 1
+        self.non_finite += cost == np.inf
+        return cost
+
+    def draws(self, purpose: str, count: int) -> tuple[np.ndarray, ...]:
+        """This iteration's uniforms for all particles; see `Particle.draw`."""
+        if (purpose, count) not in self._draws:
+            keys = draws.key(self.seed, purpose, self.iteration, np.arange(self.swarm.size))
+            drawn = draws.uniforms(keys, self.flight.d, checks.whole("count", count, 0, 4))
+            self._draws = {**self._draws, (purpose, count): drawn}
+        return self._draws[purpose, count]
+
+    def edge_draws(self, purpose: str, i: int, others: list[int]) -> np.ndarray:
+        keys = draws.key(self.seed, purpose, self.iteration, i, others)
+        return draws.uniforms(keys, self.flight.d)[0]
+
+    @property
+    def best(self) -> Best:
+        return min(particle.best for particle in self.particles)
+
+    @property
+    def best_value(self) -> float:
+        return self.problem.sign * self.best.cost
+
+    @property
+    def best_position(self) -> np.ndarray:
+        return self.best.position.copy()
+
+    @property
+    def positions(self) -> np.ndarray:
+        """A row a particle, in the order of `swarm.nodes`."""
+        return np.array([particle.position for particle in self.particles])
+
+    @property
+    def diversity(self) -> float:
+        """The particles' mean distance from their centroid."""
+        return float(spatial_diversity(self.positions))
+
+    @property
+    def graph(self) -> nx.Graph:
+        """The graph as it is now, after any changes. It is frozen."""
+        return (
+            self.swarm.graph if self.wiring is self.swarm.wiring else nx.freeze(self.wiring.graph())
+        )
+
+    @property
+    def trace(self) -> Trace:
+        """The flow of information so far."""
+        return self.recorder.trace(self.positions)
+
+    def fork(self) -> SwarmModel:
+        """A copy that goes its own way. Left unchanged, it repeats its parent's every step."""
+        return copy.deepcopy(self, {id(part): part for part in self._unchanging()})
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__}: {self.swarm.size} particles on {self.problem.name!r}, "
+            f"seed {self.seed}, iteration {self.iteration}, best {self.best_value:.6g}>"
+        )
+
+    def _unchanging(self) -> list[Any]:
+        """What a fork can share with its parent."""
+        history = chain(self.datacollector._agent_records.values(), *self.recorder.logs())
+        return [self.swarm, self.problem, self.flight, self.wiring, *history]
+
+    def _turns(self) -> list[Particle]:
+        if self.swarm.order == "sequential":
+            return self.particles
+        order = shuffles(self.seed, self.iteration, self.swarm.size)
+        return [self.particles[i] for i in order.ravel()]
+
+    def _rewire(self) -> None:
+        if self.swarm.rewire is None:
+            return
+        costs = np.array([particle.best.cost for particle in self.particles])
+        improved = self.iteration == 1 or bool(costs.min() < self._record)
+        self._record = costs.min()
+        now = Situation(self.iteration, improved, self.seed, self.wiring, self.problem.sign * costs)
+        self._wire(next_wiring(self.swarm.rewire, now, self.swarm.weighted), self.iteration)
+
+    def _wire(self, wiring: Wiring, first_step: int) -> None:
+        if wiring is not self.wiring:
+            self.wiring = wiring
+            self.grid.wire(wiring)
+            self.recorder.rewire(first_step, wiring)
+
+    def _collect(self) -> None:
+        costs = [particle.best.cost for particle in self.particles]
+        informants = [-1 if p.guide is None else p.guide.finder for p in self.particles]
+        self.recorder.add(np.array([costs]), np.array([informants]))
+        self.datacollector.collect(self)
+        self.running = self.running and self.evaluations != self.budget
+        self._draws = {}
+
+    def _whole_step(self) -> None:
+        """Step, or on any exception go back to how things stood before the step."""
+        owners = (self, self.recorder, *self.particles)
+        before = [vars(owner).copy() for owner in owners]
+        logs = [*self.recorder.logs(), *self.datacollector.model_vars.values()]
+        lengths = [len(log) for log in logs]
+        for particle in self.particles:  # a subclass may change these in place
+            particle.position, particle.velocity = (
+                particle.position.copy(),
+                particle.velocity.copy(),
+            )
+        try:
+            with np.errstate(all="ignore"):
+                type(self).step(self)
+        except BaseException:
+            for owner, state in zip(owners, before, strict=True):
+                vars(owner).update(state)
+            for log, length in zip(logs, lengths, strict=True):
+                del log[length:]
+            self.grid.wire(self.wiring)
+            rewind(self)
+            raise
