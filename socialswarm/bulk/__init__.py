@@ -1,0 +1,1 @@
+"""Many trials at once: the NumPy engine and the compiled one."""

@@ -1,0 +1,158 @@
+"""The compiled engine: it lays a batch out for the kernel, and finds or builds that kernel."""
+
+import dataclasses
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from .. import draws
+from ..problems import Problem
+from ..problems.built_in import BuiltIn, Terms
+from ..swarm import Rule, Swarm
+from ..swarm.flight import Flight
+from . import jit
+from .arrays import NumpyEngine
+from .base import Bulk
+from .kernel import Spec, build
+
+_building = threading.Lock()
+
+
+def _settings(rule: Rule) -> dict[str, Any]:
+    """The settings that a rule's formulas can read as `self`."""
+    values = ((field.name, getattr(rule, field.name)) for field in dataclasses.fields(rule))
+    return {name: value for name, value in values if not isinstance(value, str)}
+
+
+def spec_of(flight: Flight) -> Spec:
+    function, rule = flight.problem.function, flight.rule
+    return Spec(
+        rule=type(rule),
+        settings=tuple((name, numba.typeof(value)) for name, value in _settings(rule).items()),
+        weighting=rule.weighting,
+        limited=flight.vmax is not None,
+        bounded=flight.bounded,
+        boundary=flight.boundary,
+        objective=function.formula if isinstance(function, BuiltIn) else function,
+        rows=len(function.data) if isinstance(function, BuiltIn) else 0,
+        d=flight.d,
+    )
+
+
+def _describe(part: Any) -> str:
+    """Text that is the same in every process for our own functions and classes."""
+    if isinstance(part, tuple):
+        return f"({', '.join(map(_describe, part))})"
+    return getattr(part, "__qualname__", None) or repr(part)
+
+
+@cache
+def _kernel(spec: Spec) -> Any:
+    # Only our own code is cached on disk: we could not tell when a user's has changed.
+    ours = spec.rule.__module__ == Rule.__module__ and spec.rows > 0
+    name = jit.kernel_name(_describe(spec) + ("" if ours else repr(_kernel.cache_info())))
+    jit.learn_formulas(spec.rule.velocity, spec.rule.position, spec.rule.pull)
+    return jit.entry(build(spec, jit.inliner(name)), name, cached=ours)
+
+
+def kernel_of(spec: Spec) -> Any:
+    with _building:
+        return _kernel(spec)
+
+
+def is_ready(flight: Flight) -> bool:
+    """Whether the kernel is compiled already, in this process or on disk."""
+    return jit.is_ready(kernel_of(spec_of(flight)))
+
+
+class CompiledEngine(Bulk):
+    """Runs each trial in turn through a stretch of steps, so its state stays in the cache."""
+
+    per_trial = (*Bulk.per_trial, "_x", "_v", "_p", "_cost", "_stamp", "_keys")
+
+    def __init__(
+        self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
+    ) -> None:
+        super().__init__(swarms, problems, seeds, trace)
+        flight, self._spec = self.flight, spec_of(self.flight)
+        self._kernel = kernel_of(self._spec)
+        self._x, self._v = map(self._padded, flight.start(self.seeds))
+        self._p = self._x.copy()
+        self._cost = np.full(self.priority.shape, np.inf)
+        self._stamp = np.zeros(self.priority.shape, np.int64)
+        purposes = [draws.key(self.seeds, purpose) for purpose in ("move", "link", "pull")]
+        self._keys = np.column_stack(purposes)
+        limits = flight.low, flight.high, np.inf if flight.vmax is None else flight.vmax
+        self._limits = self._padded(np.array([np.broadcast_to(a, flight.d) for a in limits]))
+        self._settings = tuple(_settings(flight.rule).values())
+
+        self._data, self._work = self.objective.data, np.zeros((4, self._spec.width + 4))
+        if self._data is None:
+            self._data = np.zeros((1, 1, flight.d))
+            # Compile the user's function on its own, so that it may allocate arrays.
+            point = numba.float64 if flight.problem.bits is None else numba.int64
+            if self._spec.objective._can_compile:
+                self._spec.objective.compile((point[::1],))
+        elif isinstance(self._spec.objective, Terms):
+            self._data = self._padded(self._data)
+        self._view()
+
+    def run(
+        self, t: int, turns: np.ndarray | None, steps: int, allowance: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        swarm, shape = self.swarm, (len(self.seeds), steps, self.flight.n)
+        costs = np.empty(shape)
+        informants = np.empty(shape if self.tracing else (0, 0, 0), np.int32)
+        state = (
+            *(self._x, self._v, self._p, self._cost, self._stamp, self.priority, self._keys),
+            np.full(shape[0], 2**62) if allowance is None else allowance,
+            np.empty((0, 0, 0), np.intp) if turns is None else np.ascontiguousarray(turns),
+            swarm.order == "synchronous",
+            np.empty((2, shape[2]), np.int64),
+        )
+        links = (
+            *(self.graph, self.indptr, self.sources, self.weights, swarm.link_failure),
+            *(swarm.everyone_hears_the_best, swarm.include_self),
+        )
+        integers = np.empty(self._data.shape[2], np.int64)
+        goal = self._data, self.objective.which, self.flight.problem.sign, self._work, integers
+        self._kernel(t, state, links, self._limits, goal, self._settings, costs, informants)
+        return costs, informants
+
+    def keep(self, trials: np.ndarray) -> None:
+        super().keep(trials)
+        self._view()
+
+    def _view(self) -> None:
+        self.x, self.v, self.p = (a[..., : self.flight.d] for a in (self._x, self._v, self._p))
+
+    def _padded(self, array: np.ndarray) -> np.ndarray:
+        padded = np.zeros((*array.shape[:-1], self._spec.width))
+        padded[..., : self.flight.d] = array
+        return padded
+
+
+def try_out(swarm: Swarm, problem: Problem) -> str | None:
+    """Compile any code of the user's. Tell what is wrong if it fails or departs from NumPy."""
+    if swarm.rule.built_in and isinstance(problem.function, BuiltIn):
+        return None
+    engines: list[type[Bulk]] = [CompiledEngine, NumpyEngine][: 1 if swarm.rule.built_in else 2]
+    try:
+        with np.errstate(all="ignore"):
+            trials = [kind([swarm], [problem], np.zeros(1, int), False) for kind in engines]
+            for trial in trials:
+                trial.run(0, None, 0 if swarm.rule.built_in else 1, None)
+                trial.run(1, None, 0 if swarm.rule.built_in else 20, None)
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        return f"Numba cannot compile it ({error})"
+    if not np.array_equal(trials[0].x, trials[-1].x, equal_nan=True):
+        return (
+            f"{type(swarm.rule).__name__} gives other numbers when compiled. Take exp, log and "
+            "cos from socialswarm.arithmetic, write powers as products, and read no global variable"
+        )
+    return None

@@ -1,0 +1,99 @@
+"""Numba's plumbing: it learns our formulas, and caches kernels under a key that is never stale."""
+
+# mypy: allow-untyped-defs
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.extending import intrinsic, overload, register_jitable
+
+from .. import arithmetic
+
+# Without Numba's runtime a view of a row costs nothing, since nothing counts references to it.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+@overload(arithmetic.select, jit_options={"forceinline": True})
+def _select(condition, a, b):
+    return lambda condition, a, b: a if condition else b
+
+
+@intrinsic
+def popcount(context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@cache
+def _register(function: Callable[..., Any]) -> None:
+    register_jitable(forceinline=True, **OPTIONS)(function)
+
+
+def learn_formulas(*more: Callable[..., Any]) -> None:
+    for function in (*arithmetic.FORMULAS, *more):
+        _register(function)
+
+
+def inliner(name: str) -> Callable[[Callable[..., Any]], Any]:
+    """A decorator for the parts of the kernel called `name`.
+
+    Numba links by name, so parts of different kernels must not share one.
+    """
+
+    def inline(function: Callable[..., Any]) -> Any:
+        function.__qualname__ = f"{function.__name__}_{name}"
+        wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        return numba.njit(forceinline=True, **wrappers, **OPTIONS)(function)
+
+    return inline
+
+
+def _sources() -> bytes:
+    package = Path(__file__).parents[1]
+    folders = (package, package / "bulk", package / "problems", package / "swarm")
+    return b"".join(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
+
+
+_SOURCES = hashlib.sha256(_sources()).hexdigest()
+
+
+def kernel_name(description: str) -> str:
+    """Changes with what is compiled, and with any source file that could be compiled into it."""
+    about = _SOURCES, description, numba.__version__, numba.config.CPU_FEATURES, _processor()
+    return hashlib.sha256(repr(about).encode()).hexdigest()[:24]
+
+
+@cache
+def _processor() -> Any:
+    return numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
+
+
+def _entry(t, state, links, limits, goal, settings, costs, informants):
+    KERNEL(t, state, links, limits, goal, settings, costs, informants)  # type: ignore[name-defined]  # noqa: F821
+
+
+def entry(kernel: Any, name: str, cached: bool) -> Any:
+    """A function that Python can call, which releases the GIL.
+
+    Numba cannot cache a closure over compiled functions, so the kernel is passed as a global. Each
+    kernel has its own cache file, which processes that compile at once cannot mix up.
+    """
+    function = FunctionType(_entry.__code__, {"__name__": __name__, "KERNEL": kernel})
+    function.__qualname__ = f"kernel_{name}"
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    if cached:
+        with suppress(RuntimeError):  # neither the install nor the user's cache is writable
+            compiled.enable_caching()
+    return compiled
+
+
+def is_ready(compiled: Any) -> bool:
+    """Whether a call would go without compiling."""
+    folder = compiled.stats.cache_path
+    stored = folder and any(Path(folder).glob(f"*{compiled.py_func.__qualname__}*.nbc"))
+    return bool(compiled.signatures or stored)
