@@ -1,0 +1,7 @@
+"""The driver: it picks an engine and runs it to a budget."""
+
+from .ask_tell import AskTell
+from .minimize import minimize
+from .run import Result, run
+
+__all__ = ["AskTell", "Result", "minimize", "run"]

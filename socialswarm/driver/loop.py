@@ -1,0 +1,254 @@
+"""Runs a batch of trials to its budget. An engine only takes steps and says what each cost."""
+
+import time
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..flow import Trace
+from ..problems import Problem
+from ..problems.built_in import BuiltIn
+from ..swarm.flight import priorities
+from .budget import Budget
+
+RECORD = 2**18  # costs that one stretch of steps may return
+
+
+class Engine(Protocol):
+    """A batch of trials. Trials are numbered by their place among those still live."""
+
+    @property
+    def x(self) -> np.ndarray:
+        """Positions, (trials, n, d)."""
+
+    @property
+    def p(self) -> np.ndarray:
+        """Personal bests, (trials, n, d)."""
+
+    def advance(
+        self, t: int, steps: int, allowance: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """Take `steps` steps from step `t`, where step 0 only evaluates the starts.
+
+        Evaluate no more than `allowance` points in each trial. Give the costs, (trials, steps, n)
+        with NaN where none was evaluated, and the order of turns unless it is 0, 1, 2, ...
+        """
+
+    def diverged(self, trials: np.ndarray) -> np.ndarray: ...
+
+    def take_trace(self, trial: int) -> Trace | None: ...
+
+    def keep(self, trials: np.ndarray) -> None: ...
+
+
+class Stretch:
+    """What some steps cost. Column s of `best` and `spent` is the state before step s of them."""
+
+    def __init__(
+        self, costs: np.ndarray, turns: np.ndarray | None, best: np.ndarray, spent: np.ndarray
+    ) -> None:
+        self.costs, self.turns = costs, turns
+        trials, self.steps, n = costs.shape
+        self.all_finite = bool(costs.max() < np.inf)
+        counts = np.full((trials, self.steps), n) if self.all_finite else (costs == costs).sum(2)
+        self.spent = np.column_stack([spent, counts]).cumsum(axis=1)
+        lowest = np.fmin.reduceat(costs.ravel(), np.arange(0, costs.size, n)).reshape(trials, -1)
+        self.best = np.fmin.accumulate(np.column_stack([best, lowest]), axis=1)
+
+    def in_turn(self, trials: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """One step of each trial: its costs in order of turns, and which evaluation each was."""
+        costs = self.costs[trials, steps]
+        if self.turns is not None:
+            costs = np.take_along_axis(costs, self.turns[trials, steps], axis=1)
+        return costs, self.spent[trials, steps, None] + (costs == costs).cumsum(axis=1)
+
+    def best_after(self, trials: np.ndarray, evaluations: np.ndarray) -> np.ndarray:
+        """The best cost after exactly so many evaluations, which this stretch must reach."""
+        span = self.spent[:, -1].max() + 1  # makes one rising sequence of all trials' counts
+        rising = (self.spent[:, 1:] + span * np.arange(len(self.spent))[:, None]).ravel()
+        steps = np.searchsorted(rising, evaluations + span * trials) - self.steps * trials
+        costs, number = self.in_turn(trials, steps)
+        within = np.where(number <= evaluations[:, None], costs, np.nan)
+        return np.fmin(self.best[trials, steps], np.fmin.reduce(within, axis=1))
+
+    def cut_at(self, evaluations: int) -> "Stretch":
+        """The same without any evaluation past that number. For a stretch of one step."""
+        trials = np.arange(len(self.costs))
+        costs, number = self.in_turn(trials, np.zeros_like(trials))
+        costs[number > evaluations] = np.nan
+        if self.turns is not None:
+            np.put_along_axis(costs, self.turns[:, 0], costs.copy(), axis=1)
+        return Stretch(costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0])
+
+
+class Drive:
+    """One batch on its way to the budget, and what has become of each trial.
+
+    Args:
+        checkpoints: Where to read the curves, in the budget's unit. With None the batch must be
+            one trial, whose every iteration is kept in `history`.
+        on_trace: Takes a trial's number and its trace, when its budget is spent.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        problem: Problem,
+        seeds: np.ndarray,
+        budget: Budget,
+        checkpoints: np.ndarray | None,
+        on_trace: Callable[[int, Any], None] | None = None,
+    ) -> None:
+        self.engine, self.problem, self.budget = engine, problem, budget
+        self.checkpoints, self.on_trace = checkpoints, on_trace
+        trials, self.n, d = engine.x.shape
+        self.priority = priorities(seeds, self.n)
+        self.goal = np.nan if problem.criterion is None else problem.sign * problem.criterion
+        self.by_evaluations = budget.unit == "evaluations"
+        self.t, self.live = 0, np.arange(trials)  # the next step, and the trials that will take it
+
+        # At the budget, or so far while it lasts.
+        self.cost, self.position = np.full(trials, np.inf), np.full((trials, d), np.nan)
+        self.iterations, self.evaluations, self.non_finite = np.zeros((3, trials), np.int64)
+        self.diverged, self.in_budget = np.zeros(trials, bool), np.ones(trials, bool)
+        self.curves = np.full((trials, 0 if checkpoints is None else len(checkpoints)), np.nan)
+        self.history: list[tuple[np.ndarray, np.ndarray]] = []  # best costs, evaluations spent
+        # To the end of the trial.
+        self.met_iteration, self.met_evaluation = np.full((2, trials), np.inf)
+        self.total_iterations, self.total_evaluations, self.idle = np.zeros((3, trials), np.int64)
+        self.stop_reason = np.full(trials, budget.unit, dtype=object)
+
+    def run(self, watch: Callable[["Drive"], Any], every_step: bool = False) -> "Drive":
+        """Step until all trials end. `watch` is called often, and stops them by returning true."""
+        pace = 16 if isinstance(self.problem.function, BuiltIn) else 1  # steps between calls
+        while len(self.live):
+            began, steps = time.perf_counter(), self.next_steps(1 if every_step else pace)
+            with np.errstate(all="ignore"):
+                self.step(steps)
+            seconds = time.perf_counter() - began
+            if steps == pace or seconds > 0.2:
+                pace = max(1, int(steps * min(16, 0.1 / (seconds + 1e-6))))
+            if watch(self) and len(self.live):
+                self.stop_reason[self.live] = "callback"
+                with np.errstate(all="ignore"):
+                    self.close(np.flatnonzero(self.in_budget[self.live]))
+                break
+        return self
+
+    def next_steps(self, pace: int) -> int:
+        """As many steps as can be taken with no budget or limit ending before the last."""
+        live, budget = self.live, self.budget
+        if self.t == 0:
+            return 1
+        steps = min(pace, RECORD // (len(live) * self.n))
+        if not self.in_budget[live].all():  # steps past meeting the criterion are wasted
+            steps = min(steps, 128 if isinstance(self.problem.function, BuiltIn) else 1)
+        ends = np.where(self.in_budget[live], budget.amount, budget.limit)
+        if not self.by_evaluations:
+            return max(1, min(steps, int(ends.min()) - self.t + 1))
+        room = (ends - self.total_evaluations[live]).min() // self.n
+        return max(1, min(steps, int(room), budget.patience - int(self.idle[live].max())))
+
+    def step(self, steps: int) -> None:
+        live, budget = self.live, self.budget
+        spent, was_in_budget = self.total_evaluations[live], self.in_budget[live]
+        ends = np.where(np.isfinite(self.met_iteration[live]), budget.amount, budget.limit)
+        binding = self.by_evaluations and (ends - spent < steps * self.n).any()
+        costs, turns = self.engine.advance(self.t, steps, ends - spent if binding else None)
+        stretch = Stretch(costs, turns, self.cost[live], spent)
+        self.total_iterations[live] = self.t + steps - 1
+        self.total_evaluations[live] = stretch.spent[:, -1]
+        self.note_criterion(stretch)
+        if was_in_budget.any():
+            over = self.by_evaluations and stretch.spent[was_in_budget, -1].max() > budget.amount
+            self.note_best(stretch.cut_at(budget.amount) if over else stretch, was_in_budget)
+        self.t += steps
+
+        used = (self.total_evaluations if self.by_evaluations else self.total_iterations)[live]
+        stalled = np.zeros(len(live), bool)
+        if self.by_evaluations:
+            idle = (stretch.spent[:, :-1] == stretch.spent[:, -1:]).sum(axis=1)
+            self.idle[live] = np.where(idle == steps, self.idle[live] + steps, idle)
+            stalled = self.idle[live] >= budget.patience
+        met = np.isfinite(self.met_iteration[live]) | np.isnan(self.goal)
+        self.close(np.flatnonzero(was_in_budget & (stalled | (used >= budget.amount))))
+        ended = stalled | (used >= np.where(met, budget.amount, budget.limit))
+        if ended.any():
+            self.stop_reason[live[stalled]] = "stalled"
+            late = live[ended & met & ~was_in_budget]  # forget the steps past the criterion
+            self.stop_reason[late] = "criterion"
+            self.total_iterations[late] = self.met_iteration[late]
+            self.total_evaluations[late] = self.met_evaluation[late]
+            self.live = live[~ended]
+            if len(self.live):
+                self.engine.keep(np.flatnonzero(~ended))
+
+    def note_criterion(self, stretch: Stretch) -> None:
+        reached = stretch.best[:, 1:] <= self.goal
+        k = np.flatnonzero(reached[:, -1] & np.isinf(self.met_iteration[self.live]))
+        if len(k):
+            steps = reached[k].argmax(axis=1)
+            costs, number = stretch.in_turn(k, steps)
+            self.met_iteration[self.live[k]] = self.t + steps
+            first = (costs <= self.goal).argmax(axis=1)
+            self.met_evaluation[self.live[k]] = number[np.arange(len(k)), first]
+
+    def note_best(self, stretch: Stretch, counted: np.ndarray) -> None:
+        """Bring the results at the budget up to date, for the live trials that are `counted`."""
+        k = np.flatnonzero(counted)
+        trials, best = self.live[k], stretch.best[k]
+        self.cost[trials], self.evaluations[trials] = best[:, -1], stretch.spent[k, -1]
+        self.iterations[trials] = self.t + stretch.steps - 1
+        if not stretch.all_finite:
+            self.non_finite[trials] += (stretch.costs[k] == np.inf).sum(axis=(1, 2))
+
+        improved = best[:, -1] < best[:, 0]
+        if improved.any():  # the finder cannot have done better since, so it still holds the point
+            lowest, rows = best[improved, -1:], k[improved]
+            steps = (best[improved, 1:] == lowest).argmax(axis=1)
+            ranks = np.where(
+                stretch.costs[rows, steps] == lowest, self.priority[self.live[rows]], self.n
+            )
+            self.position[self.live[rows]] = self.engine.p[rows, ranks.argmin(axis=1)]
+
+        if self.checkpoints is None:
+            self.history.append((best[0, 1:], stretch.spent[0, 1:]))
+        elif self.by_evaluations:
+            before, after = stretch.spent[k, :1], stretch.spent[k, -1:]
+            j, c = np.nonzero((self.checkpoints > before) & (self.checkpoints <= after))
+            if len(j):
+                self.curves[trials[j], c] = stretch.best_after(k[j], self.checkpoints[c])
+        else:
+            c = slice(*np.searchsorted(self.checkpoints, [self.t, self.t + stretch.steps]))
+            self.curves[trials, c] = best[:, self.checkpoints[c] - self.t + 1]
+
+    def close(self, k: np.ndarray) -> None:
+        """End the budget of some live trials."""
+        if not len(k):
+            return
+        trials = self.live[k]
+        self.in_budget[trials], self.diverged[trials] = False, self.engine.diverged(k)
+        self.curves[trials] = np.where(
+            np.isnan(self.curves[trials]), self.cost[trials, None], self.curves[trials]
+        )
+        if self.on_trace:
+            for place, trial in zip(k.tolist(), trials.tolist(), strict=True):
+                self.on_trace(trial, self.engine.take_trace(place))
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """Each trial's outcome, in the problem's own terms. NaN means that it has no criterion."""
+        unset = 0 * self.goal
+        return {
+            "best_value": self.problem.sign * self.cost,
+            "success": np.isfinite(self.met_iteration) + unset,
+            "iterations_to_criterion": self.met_iteration + unset,
+            "evaluations_to_criterion": self.met_evaluation + unset,
+            "iterations": self.iterations,
+            "evaluations": self.evaluations,
+            "total_iterations": self.total_iterations,
+            "total_evaluations": self.total_evaluations,
+            "non_finite": self.non_finite,
+            "diverged": self.diverged,
+            "stop_reason": self.stop_reason,
+        }

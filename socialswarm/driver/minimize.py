@@ -1,0 +1,114 @@
+"""A swarm behind scipy's interface."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..problems.problem import Problem, as_problem, is_ioh
+from ..swarm import Binary, Constriction, Swarm
+from ..topologies import von_neumann
+from . import engines
+from .run import run
+
+if TYPE_CHECKING:
+    from scipy.optimize import OptimizeResult
+
+
+@cache
+def default_swarm(binary: bool) -> Swarm:
+    return Swarm(von_neumann(20), Binary() if binary else Constriction())
+
+
+def minimize(
+    fun: Any,
+    bounds: Any = None,
+    args: Any = (),
+    *,
+    iterations: int | None = None,
+    evaluations: int | None = None,
+    seed: int | None = None,
+    vectorized: bool = False,
+    swarm: engines.Algorithm | None = None,
+    x0: Any = None,
+    callback: Callable[..., Any] | None = None,
+    engine: str = "auto",
+    progress: bool = True,
+) -> OptimizeResult:
+    """Minimize `fun(x, *args)` within `bounds`. Returns scipy's `OptimizeResult`.
+
+    Args:
+        fun: A function of one point, or of an (n, d) array if `vectorized`. Or a `Problem` or an
+            `ioh` problem, which brings its own bounds, and is maximized if it says so.
+        bounds: One (low, high) a coordinate, or a `scipy.optimize.Bounds`.
+        swarm: By default, 20 particles on a von Neumann lattice.
+        x0: Where one particle starts.
+        callback: As in scipy: `callback(xk)` or `callback(intermediate_result)` after each step.
+            It stops the run by returning True or raising StopIteration.
+
+    The other arguments are those of `run`. `success` says that the run ended soundly with a finite
+    value, and met the problem's criterion if it has one: no swarm can prove an optimum.
+
+    >>> found = minimize(lambda x: (x[0] - 1) ** 2 + x[1] ** 2, [(-5, 5)] * 2, seed=1)
+    >>> found.x.round(6) + 0
+    array([1., 0.])
+    """
+    from scipy.optimize import OptimizeResult
+
+    args = args if isinstance(args, tuple) else (args,)
+    if isinstance(fun, Problem) or is_ioh(fun):
+        if args or vectorized:
+            raise ValueError("args and vectorized go with a function; a problem brings its own")
+        problem = as_problem(fun)
+        if bounds is not None:
+            problem = problem.replace(bounds=bounds, init_range=None)
+        if x0 is not None:
+            problem = problem.replace(x0=x0)
+    else:
+        if bounds is None:
+            raise ValueError("bounds must hold one (low, high) pair a coordinate; got None")
+        if x0 is not None and np.size(getattr(bounds, "lb", ())) == 1:
+            bounds = [(bounds.lb.item(), bounds.ub.item())] * np.size(x0)
+        function = (lambda x: fun(x, *args)) if args else fun
+        problem = Problem(function, bounds, vectorized=vectorized, x0=x0)
+
+    watch: Any = callback
+    if callable(callback):
+        wants_result = set(inspect.signature(callback).parameters) == {"intermediate_result"}
+
+        def watch(nit: int, value: float, x: np.ndarray) -> Any:
+            if wants_result:
+                return callback(intermediate_result=OptimizeResult(x=x, fun=value, nit=nit))
+            return callback(x)
+
+    result = run(
+        default_swarm(problem.bits is not None) if swarm is None else swarm,
+        problem,
+        iterations,
+        evaluations=evaluations,
+        seed=seed,
+        engine=engine,
+        callback=watch,
+        progress=progress,
+    )
+    sound = math.isfinite(result.best_value) and not result.diverged
+    missed = "; it did not meet the criterion" if result.success is False else ""
+    success = sound and result.stop_reason != "callback" and not missed
+    return OptimizeResult(
+        x=result.best_position,
+        fun=result.best_value,
+        success=success,
+        status=0 if success else 1,
+        message=result.message + missed,
+        nit=result.iterations,
+        nfev=result.evaluations,
+        **{
+            name: getattr(result, name)
+            for name in ("non_finite", "diverged", "stop_reason", "seed", "curve")
+        },
+    )
