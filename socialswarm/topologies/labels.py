@@ -55,3 +55,24 @@ def ordered(graph: Iterable[Hashable]) -> tuple[Hashable, ...]:
         if text(a) == text(b):
             raise ValueError(f"node labels {a!r} and {b!r} have the same text; rename one")
     return tuple(labels)
+
+
+def encode(label: Hashable) -> Any:
+    """A label as JSON data. One that is not a number, text or a tuple of those becomes its text."""
+    label = _plain(label)
+    return _as_lists(label) if _is_simple(label) else text(label)
+
+
+def decode(data: Any) -> Hashable:
+    """The label that `encode` gave `data` for."""
+    return tuple(map(decode, data)) if isinstance(data, list) else data
+
+
+def _is_simple(label: Any) -> bool:
+    if type(label) is tuple:
+        return all(map(_is_simple, label))
+    return type(label) in (int, str, float, bool, type(None))
+
+
+def _as_lists(label: Any) -> Any:
+    return list(map(_as_lists, label)) if type(label) is tuple else label
