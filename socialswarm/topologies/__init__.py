@@ -1,6 +1,20 @@
 """Graphs to put a swarm on. All are plain networkx graphs."""
 
 from socialswarm.topologies.files import read_graph
+from socialswarm.topologies.measures import describe, measurable
 from socialswarm.topologies.named import NAMED, gbest, pyramid, ring, small, star, von_neumann
+from socialswarm.topologies.specification import to_specification
 
-__all__ = ["NAMED", "gbest", "pyramid", "read_graph", "ring", "small", "star", "von_neumann"]
+__all__ = [
+    "NAMED",
+    "describe",
+    "gbest",
+    "measurable",
+    "pyramid",
+    "read_graph",
+    "ring",
+    "small",
+    "star",
+    "to_specification",
+    "von_neumann",
+]

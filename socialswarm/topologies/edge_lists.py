@@ -207,9 +207,9 @@ def _add_isolated(arcs: nx.DiGraph, alone: list[Row], source: int) -> None:
         name = row.cell(source)
         if len(name.split()) > words or marks(name) - usual or (numbers and not numeric(name)):
             raise row.error(
-                f"{name!r} stands alone and is unlike the other nodes; check its delimiter, start "
-                "the line with # if it is a note, or write it as both source and target if it is "
-                "an isolated node"
+                f"{name!r} stands alone and is unlike the other nodes; start the line with # if it "
+                "is a note, write it as both source and target if it is an isolated node, or pass "
+                "delimiter= if it is an edge"
             )
         arcs.add_node(name)
 

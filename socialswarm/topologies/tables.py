@@ -97,11 +97,9 @@ def _delimiter(lines: list[str]) -> str:
         return SPACES
     if found == [","] and any(re.fullmatch(r"[^\s,]+ +[^\s,]+ +-?\d+,\d+", line) for line in bare):
         found.append(SPACES)  # the commas may be decimal marks
-    if found[0] == "\t":  # no name holds a tab, but it may pad another delimiter or mix with spaces
+    if found[0] == "\t":  # no name holds a tab, but it may pad another delimiter
         padded = [mark for mark in found[1:] if all(f"{mark}\t" in x for x in bare if "\t" in x)]
-        mixed = any("\t" not in line and " " in line for line in bare)
-        spaced = all(len(x.split()) == len(re.split("\t+", x.strip())) for x in bare if "\t" in x)
-        return padded[0] if padded else SPACES if mixed and spaced else "\t"
+        return padded[0] if padded else "\t"
     if len(found) > 1:
         raise ValueError(f"its delimiter may be {' or '.join(map(repr, found))}; pass delimiter=")
     return found[0]
