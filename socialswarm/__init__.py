@@ -24,7 +24,7 @@ from .swarm import (
 if TYPE_CHECKING:
     from . import plots, viewer
     from .agents import Particle, SwarmModel
-    from .studies import GraphFamily, ProblemFamily, Results, Study, load_results, statistics
+    from .studies import GraphFamily, ProblemFamily, Results, Study, counterfactuals, load_results, statistics
     from .topologies import read_graph
 
 __version__ = "0.1.0"
@@ -52,6 +52,7 @@ __all__ = [
     "SwarmModel",
     "Trace",
     "arithmetic",
+    "counterfactuals",
     "flow",
     "load_results",
     "minimize",
@@ -65,7 +66,7 @@ __all__ = [
 ]
 
 # Loaded on first use, since they bring in Mesa, pandas or matplotlib.
-_LAZY_MODULES = {"plots": "plots", "viewer": "viewer", "statistics": "studies.statistics"}
+_LAZY_MODULES = {"plots": "plots", "viewer": "viewer", "statistics": "studies.statistics", "counterfactuals": "studies.counterfactuals"}
 _LAZY_NAMES = {
     "read_graph": "topologies",
     **dict.fromkeys(["Particle", "SwarmModel"], "agents"),

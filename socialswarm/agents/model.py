@@ -184,6 +184,12 @@ class SwarmModel(Interventions, mesa.Model):
             f"seed {self.seed}, iteration {self.iteration}, best {self.best_value:.6g}>"
         )
 
+    def _repr_png_(self) -> bytes:
+        """The picture that a notebook shows."""
+        from .display import png
+
+        return png(self)
+
     def _unchanging(self) -> list[Any]:
         """What a fork can share with its parent."""
         history = chain(self.datacollector._agent_records.values(), *self.recorder.logs())

@@ -12,6 +12,7 @@ from mesa.discrete_space import FixedAgent
 from ..swarm.hearing import fitness_weight
 
 if TYPE_CHECKING:
+    from .explanation import Explanation
     from .model import SwarmModel
 
 
@@ -103,6 +104,12 @@ class Particle(FixedAgent):
     def draw_on_edges(self, purpose: str, others: list[int]) -> np.ndarray:
         """Like `draw`, with one row for each of the `others`, which are particles' indices."""
         return self.model.edge_draws(purpose, self.index, others)
+
+    def explain(self) -> Explanation:
+        """Its last move in numbers: whom it heard, whom it chose, and the terms of the step."""
+        from .explanation import explain
+
+        return explain(self)
 
     @property
     def best_position(self) -> np.ndarray:

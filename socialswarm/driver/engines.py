@@ -1,7 +1,7 @@
 """Which engine runs a job, and starting it."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -55,6 +55,11 @@ def choose(engine: str, algorithm: Algorithm, problem: Problem, budget: Budget, 
     if engine not in ("auto", only):
         raise ValueError(f"engine={engine!r} cannot run this: {why}. Use {only!r} or 'auto'")
     return only
+
+
+def kernel_kind(algorithm: Algorithm, problem: Problem) -> Hashable:
+    """Equal for jobs that would most likely share a compiled kernel."""
+    return type(getattr(algorithm, "rule", None)), problem.kind
 
 
 def start(

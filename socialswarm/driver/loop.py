@@ -157,6 +157,8 @@ class Drive:
         binding = self.by_evaluations and (ends - spent < steps * self.n).any()
         costs, turns = self.engine.advance(self.t, steps, ends - spent if binding else None)
         stretch = Stretch(costs, turns, self.cost[live], spent)
+        if self.t == 0:
+            self.first_cost = costs[:, 0, 0].copy()
         self.total_iterations[live] = self.t + steps - 1
         self.total_evaluations[live] = stretch.spent[:, -1]
         self.note_criterion(stretch)

@@ -53,6 +53,7 @@ class Swarm:
     """
 
     wiring: Wiring
+    drawing: tuple[str, dict[Hashable, Any]]  # the graph's name, and any "pos" of its nodes
     rule: Rule
     include_self: bool
     order: str
@@ -102,7 +103,7 @@ class Swarm:
     def graph(self) -> nx.Graph:
         """The graph as the swarm reads it, frozen, with its name and any "pos" of its nodes."""
         graph = self.wiring.graph()
-        graph.name, positions = vars(self)["_drawing"]
+        graph.name, positions = self.drawing
         nx.set_node_attributes(graph, positions, "pos")
         return nx.freeze(graph)
 
@@ -168,7 +169,7 @@ class Swarm:
 
     def _read(self, graph: nx.Graph) -> None:
         vars(self)["wiring"] = Wiring.of(graph)
-        vars(self)["_drawing"] = graph.name, nx.get_node_attributes(graph, "pos")
+        vars(self)["drawing"] = str(graph.name), nx.get_node_attributes(graph, "pos")
 
     def _set(self, settings: dict[str, Any]) -> None:
         own = vars(self)
@@ -202,6 +203,9 @@ class Swarm:
             raise TypeError(f"rule must be a Rule, such as ss.Constriction(); got {rule!r}")
         if "__dataclass_fields__" not in vars(type(rule)):
             raise TypeError(f"put @dataclass(frozen=True) on {name}, so its settings are saved")
+        for setting, value in rule.settings().items():
+            if not isinstance(value, float | int | str | None):
+                raise TypeError(f"{name}.{setting} must be a number, text or None; got {value!r}")
         checks.whole(f"{name}.draws", rule.draws, 0, 4)
         checks.choice("weights", rule.weighting, ("equal", "edge", "fitness"))
         if rule.binary and (self.vmax is not None or self.boundary != "clip"):

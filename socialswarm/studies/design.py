@@ -1,0 +1,111 @@
+"""From what a user asks for to the named conditions of a study."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from .. import checks
+from ..genetic import GeneticAlgorithm
+from ..problems.problem import as_problem
+from ..swarm import Swarm
+from .families import GraphFamily, ProblemFamily, cell, label
+
+
+class Condition(NamedTuple):
+    """One algorithm or one problem of a study."""
+
+    name: str
+    columns: dict[str, Any]  # its factors' levels
+    members: list[Any]  # one a replicate, or one for all
+
+    def member(self, replicate: int) -> Any:
+        return self.members[replicate if len(self.members) > 1 else 0]
+
+
+def algorithm_conditions(
+    algorithms: Mapping[str, Any], factors: Mapping[str, Any], seed: int, replicates: int
+) -> list[Condition]:
+    """Every algorithm, and every level of a graph family, crossed with the factors."""
+    if not isinstance(algorithms, Mapping) or not algorithms:
+        raise ValueError(f"algorithms must map at least one name to a swarm; got {algorithms!r}")
+    levels = [_levels(name, given) for name, given in factors.items()]
+    conditions = []
+    for base in _bases(algorithms, seed, replicates):
+        for chosen in product(*levels):
+            columns = {name: text for name, text, _ in chosen}
+            members = base.members
+            for name, _, level in sorted(chosen, key=lambda choice: "." in choice[0]):
+                members = [_with(member, name, level) for member in members]
+            name = label(base.name, dict(sorted(columns.items())))
+            for clash in columns.keys() & base.columns.keys():
+                raise ValueError(f"{clash} is both a factor and a parameter of {base.name!r}")
+            conditions.append(Condition(name, base.columns | columns, members))
+    return _distinct("algorithm", conditions)
+
+
+def problem_conditions(problems: Any, seed: int, replicates: int) -> list[Condition]:
+    """Every problem, and every level of a problem family."""
+    if not isinstance(problems, Iterable) or isinstance(problems, str):
+        problems = [problems]
+    named = problems.items() if isinstance(problems, Mapping) else ((None, p) for p in problems)
+    conditions = []
+    for key, given in named:
+        if isinstance(given, ProblemFamily):
+            base = given.name if key is None else str(key)
+            for name, columns, members in given.members(base, seed, replicates):
+                conditions.append(Condition(name, columns, list(map(as_problem, members))))
+        else:
+            problem = as_problem(given)
+            conditions.append(Condition(problem.name if key is None else str(key), {}, [problem]))
+    if not conditions:
+        raise ValueError("problems must hold at least one problem; got none")
+    return _distinct("problem", conditions)
+
+
+def _bases(algorithms: Mapping[str, Any], seed: int, replicates: int) -> Iterator[Condition]:
+    for key, given in algorithms.items():
+        if isinstance(given, GraphFamily):
+            for name, columns, graphs in given.members(str(key), seed, replicates):
+                swarms = [Swarm(graph, **given.swarm) for graph in graphs]
+                yield Condition(name, {"graph": str(key), **columns}, swarms)
+        elif isinstance(given, Swarm | nx.Graph):
+            swarm = given if isinstance(given, Swarm) else Swarm(given)
+            yield Condition(str(key), {"graph": str(key)}, [swarm])
+        elif isinstance(given, GeneticAlgorithm):
+            yield Condition(str(key), {}, [given])
+        else:
+            raise TypeError(
+                f"algorithm {key!r} must be a Swarm, a graph, a GraphFamily or a "
+                f"GeneticAlgorithm; got {given!r}"
+            )
+
+
+def _levels(name: str, given: Any) -> list[tuple[str, Any, Any]]:
+    """A factor's name, and each level as shown and as used."""
+    if name == "graph":
+        raise ValueError("graphs are crossed with the factors already: give them as algorithms")
+    if isinstance(given, str) or not isinstance(given, Iterable) or not len(list(given)):
+        raise ValueError(f"factor {name} must be a list of levels, or a dict; got {given!r}")
+    if isinstance(given, Mapping):
+        return [(name, cell(text), level) for text, level in given.items()]
+    return [(name, cell(level), level) for level in given]
+
+
+def _with(algorithm: Any, name: str, level: Any) -> Any:
+    """The algorithm with one setting changed. "rule.phi" names a setting of its rule."""
+    if name.startswith("rule.") and isinstance(algorithm, Swarm):
+        fields = [f"rule.{field.name}" for field in dataclasses.fields(algorithm.rule)]
+        setting = checks.choice("a factor of this rule", name, fields).removeprefix("rule.")
+        return algorithm.replace(rule=dataclasses.replace(algorithm.rule, **{setting: level}))
+    return algorithm.replace(**{name: level})
+
+
+def _distinct(what: str, conditions: list[Condition]) -> list[Condition]:
+    for name, count in Counter(condition.name for condition in conditions).items():
+        if count > 1:
+            raise ValueError(f"{count} {what}s are named {name!r}; give each its own name")
+    return conditions

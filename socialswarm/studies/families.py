@@ -1,0 +1,94 @@
+"""Generators that give a study a fresh graph, or a fresh problem, for each replicate."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from .. import draws
+
+
+def label(base: str, levels: Mapping[str, Any]) -> str:
+    """A condition's name, such as "ring, order=shuffled"."""
+    return ", ".join([base, *(f"{name}={level}" for name, level in levels.items())])
+
+
+def cell(value: Any) -> float | str | None:
+    """A level as it stands in a table and in a name. Equal numbers read alike."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return int(value)
+    if isinstance(value, int | float | str | None):
+        return value
+    return getattr(value, "__name__", None) or str(value)
+
+
+class Family:
+    """A function with its parameters. A list, range or array of values is a factor's levels."""
+
+    def __init__(self, function: Callable[..., Any], parameters: dict[str, Any]) -> None:
+        if not callable(function):
+            raise TypeError(f"a family needs a function that makes its members; got {function!r}")
+        if "seed" in parameters:
+            raise ValueError("a family takes no seed: the study gives each replicate its own")
+        signature = inspect.signature(function)
+        self.seeded = "seed" in signature.parameters
+        signature.bind(**parameters, **({"seed": 0} if self.seeded else {}))
+        self.function, self.parameters = function, parameters
+        self.factors = {
+            name: value.tolist() if isinstance(value, np.ndarray) else list(value)
+            for name, value in parameters.items()
+            if isinstance(value, list | range | np.ndarray)
+        }
+        for name in (name for name, levels in self.factors.items() if not levels):
+            raise ValueError(f"{name} must have at least one level; got none")
+
+    def members(
+        self, base: str, seed: int, replicates: int
+    ) -> Iterator[tuple[str, dict[str, Any], list[Any]]]:
+        """For each combination of levels: its name, its columns, and a member a replicate."""
+        for levels in product(*self.factors.values()):
+            parameters = self.parameters | dict(zip(self.factors, levels, strict=True))
+            columns = {name: cell(value) for name, value in parameters.items()}
+            name = label(base, {factor: columns[factor] for factor in self.factors})
+            if not self.seeded:
+                yield name, columns, [self.function(**parameters)]
+                continue
+            seeds = draws.derive(seed, "family", name, np.arange(replicates)) % 2**31
+            yield name, columns, [self.function(**parameters, seed=s) for s in seeds.tolist()]
+
+
+class GraphFamily(Family):
+    """Swarms on graphs from a networkx generator, or any function that takes `seed=`.
+
+    Each replicate has a graph of its own, which it uses on every problem. `swarm` holds the
+    keywords for `Swarm`. To pass a list as one value, put it in a list.
+
+    >>> import networkx as nx
+    >>> family = GraphFamily(nx.watts_strogatz_graph, n=20, k=4, p=[0, 0.1, 1])
+    """
+
+    def __init__(
+        self,
+        generator: Callable[..., Any],
+        /,
+        *,
+        swarm: Mapping[str, Any] | None = None,
+        **parameters: Any,
+    ) -> None:
+        super().__init__(generator, parameters)
+        self.swarm = dict(swarm or {})
+
+
+class ProblemFamily(Family):
+    """Problems from a function that takes `seed=`. All algorithms meet the same instances.
+
+    >>> import socialswarm as ss
+    >>> family = ProblemFamily(ss.problems.peaks, bits=[20, 100], peaks=[20, 100])
+    """
+
+    def __init__(self, generator: Callable[..., Any], /, **parameters: Any) -> None:
+        super().__init__(generator, parameters)
+        self.name = getattr(generator, "__name__", "family")

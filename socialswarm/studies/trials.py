@@ -1,0 +1,88 @@
+"""A study's finished trials, wherever each is held: in the tables of a folder, or in parts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..problems import Problem
+from ..problems.built_in import BuiltIn
+from ..problems.problem import is_ioh
+from . import tables
+from .design import Condition
+from .record import Graphs, Record
+
+
+@dataclass(frozen=True)
+class Trials:
+    record: Record
+    graphs: Graphs
+    parts: list[pa.Table]
+    read: Callable[[str], pa.Table | None]  # one of the three tables, by name
+    only: pa.ChunkedArray | None = None  # the ids to show, in order; by default all
+
+    @cached_property
+    def rows(self) -> pa.Table | None:
+        """What each trial gave; None if there is none."""
+        rows = self._gather("results")
+        if rows is None or self.only is None:
+            return rows and tables.in_order(rows, self.record)
+        return tables.lookup(rows, self.only.filter(pc.is_in(self.only, rows["trial_id"]))) or None
+
+    def table(self, name: str) -> pa.Table:
+        """The "results", "curves" or "positions" as they are stored, in the order of `rows`."""
+        assert self.rows is not None
+        if name != "results":
+            return tables.lookup(self._gather(name), self.rows["trial_id"])
+        design = tables.assemble(self.rows, self.record, self.graphs).iloc[:, self.rows.num_columns :]
+        added = pa.Table.from_pandas(design, preserve_index=False)
+        names = self.rows.column_names + added.column_names
+        return pa.table(self.rows.columns + added.columns, names)
+
+    def lacks(self, trial_ids: pa.ChunkedArray) -> np.ndarray:
+        """The places of the ids that have no row."""
+        if self.rows is None:
+            return np.arange(len(trial_ids))
+        return np.flatnonzero(~pc.is_in(trial_ids, self.rows["trial_id"]).to_numpy())
+
+    def check_objectives(self, problems: Iterable[Condition]) -> None:
+        """Refuse a function of the user's that no longer gives the values stored for it."""
+        own = [c for c in problems if not _known_by_name(c.members[0])]
+        if self.rows is None or not own:
+            return
+        positions, repeats = self.table("positions"), self.record["settings"]["repeats"]
+        trial = self.rows["trial"].to_numpy()
+        for condition in own:
+            named = pc.equal(self.rows["problem"], condition.name).to_numpy()
+            made = len(condition.members) == 1 or trial // repeats < len(condition.members)
+            rows = np.flatnonzero(named & made)
+            for row in rows[np.argsort(trial[rows], kind="stable")[:2]].tolist():
+                problem = condition.member(trial[row] // repeats)
+                self.check_objective(problem, row, positions)
+
+    def check_objective(self, problem: Problem, row: int, positions: pa.Table) -> None:
+        """Evaluate a trial's best point again, and its first: an optimum alone may not tell."""
+        assert self.rows is not None
+        stored = self.rows.slice(row, 1).to_pylist()[0] | positions.slice(row, 1).to_pylist()[0]
+        for which in ("best", "first"):
+            x, then = np.array(stored[f"{which}_position"]), stored[f"{which}_value"]
+            if len(x) and np.isfinite(x).all():
+                with np.errstate(all="ignore"):
+                    now = problem.sign * problem.cost(x)
+                if not np.isclose(now, then, rtol=1e-9, atol=0):
+                    raise ValueError(
+                        f"the objective of {stored['problem']!r} has changed: it gave {then!r} at "
+                        f"the {which} point of trial {stored['trial_id']!r}, and now gives {now!r}. "
+                        "Use another folder or name or, if it is noisy, check_objective=False"
+                    )
+
+    def _gather(self, name: str) -> pa.Table | None:
+        columns = tables.stored_columns(self.record)[name]
+        return tables.gather([self.read(name), *self.parts], columns)
+
+
+def _known_by_name(problem: Problem) -> bool:
+    return isinstance(problem.function, BuiltIn) or is_ioh(problem.function)
