@@ -1,0 +1,59 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy.optimize import Bounds
+
+import socialswarm as ss
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"bounds": [(0, 1), (2, 1)]}, r"coordinate 1 has \[2, 1\]"),
+        ({"bounds": [(0, np.nan)]}, "coordinate 0"),
+        ({"bounds": [(0, 1), (0, np.inf)]}, "coordinate 1"),
+        ({"bounds": [(0, 1), (0, None)]}, "coordinate 1"),
+        ({"bounds": [(0, 1), (0, 1, 2)]}, "coordinate 1"),
+        ({"bounds": (0, 1)}, "coordinate 0"),
+        ({"bounds": []}, "one .low, high. pair a coordinate"),
+        ({"bounds": [(0, 1)] * 2, "init_range": [(0, 1)] * 3}, "coordinate 2 is missing"),
+        ({"bounds": [(0, 1)] * 2, "init_range": [(0, 1), (0, 2)]}, "init_range .* coordinate 1"),
+        ({"bounds": [(0, 1)] * 2, "x0": [0, 2]}, "x0 .* coordinate 1"),
+        ({"bounds": [(0, 1)] * 2, "x0": [0]}, "x0 must have 2 coordinates"),
+        ({"bounds": [(0, 1)], "bits": 3}, "or else bits"),
+        ({"bounds": [(0, 1)], "criterion": np.nan}, "criterion"),
+        ({"bounds": [(0, 1)], "maximize": "False"}, "maximize must be True or False"),
+        ({"bits": 2, "x0": [0, 0.5]}, "only 0 and 1"),
+        ({}, "give bounds"),
+    ],
+)
+def test_bad_settings(settings, message):
+    with pytest.raises(ValueError, match=message):
+        ss.Problem(sum, **settings)
+
+
+def test_scipy_bounds():
+    assert ss.Problem(sum, Bounds([0, 1], 5)).bounds.tolist() == [[0, 5], [1, 5]]
+
+
+@pytest.mark.parametrize("returned", [2, 2.0, np.float32(2), np.array(2.0), [2], Fraction(2)])
+def test_any_single_number_will_do(returned):
+    assert ss.Problem(lambda x: returned, [(0, 1)])([0]) == 2
+
+
+@pytest.mark.parametrize("returned", [None, "2", 2j])
+def test_other_things_will_not(returned):
+    with pytest.raises(TypeError, match="real numbers"):
+        ss.Problem(lambda x: returned, [(0, 1)])([0])
+
+
+def test_a_function_of_bits_gets_integers():
+    assert ss.Problem(lambda x: (x ^ 1).sum(), bits=3)([0, 0, 1]) == 2
+
+
+def test_the_given_bounds_can_change_afterwards():
+    bounds = np.array([[0.0, 1.0]])
+    problem = ss.Problem(sum, bounds)
+    bounds[0, 1] = 9
+    assert problem.bounds.tolist() == [[0, 1]]

@@ -1,0 +1,87 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import socialswarm as ss
+from socialswarm.swarm import boundaries
+from socialswarm.swarm.hearing import fitness_weight
+
+X, V, P, G = 1.0, 2.0, 5.0, -3.0  # so p - x = 4 and g - x = -4
+
+
+def test_constriction_by_hand():
+    rule = ss.Constriction(chi=0.5, phi=2)
+    assert rule.velocity(X, V, P, G, (0.75, 0.25), 1) == 0.5 * (2 + 6 - 2)
+    assert rule.position(X, 3.0, P, G, (), 1) == 4
+    assert ss.Constriction().settings() == {"name": "Constriction", "chi": 0.729844, "phi": 2.05}
+
+
+def test_inertia_by_hand():
+    assert ss.Inertia(0.5, 2, 1).velocity(X, V, P, G, (0.75, 0.25), 1) == 1 + 6 - 1
+    falling = ss.Inertia(1, final=0.5, over=4)
+    speeds = [falling.velocity(0.0, 1.0, 0.0, 0.0, (0.5, 0.5), t) for t in (1, 2, 5, 99)]
+    assert speeds == [1, 0.875, 0.5, 0.5]
+
+
+def test_bare_bones_by_hand():
+    r = np.exp(-0.5), 0.5  # a deviate of -1
+    assert ss.BareBones().position(X, 0.0, P, G, r, 1) == pytest.approx(1 - 8)
+
+
+def test_binary_by_hand():
+    rule = ss.Binary(phi=2, vmax=3)
+    assert rule.velocity(0.0, 0.5, 1.0, 0.0, (0.5, 0.9), 1) == 1.5
+    assert rule.velocity(1.0, -2.5, 0.0, 0.0, (0.5, 0.9), 1) == -3
+    v = np.log(3)  # a chance of 3 in 4
+    assert [rule.position(0.0, v, 0.0, 0.0, (0, 0, r), 1) for r in (0.749, 0.751)] == [1, 0]
+
+
+@pytest.mark.parametrize("weights", ["equal", "edge", "fitness"])
+def test_fully_informed_by_hand(weights):
+    graph = nx.DiGraph([(1, 0, {"weight": 3}), (2, 0, {"weight": 1})])
+    rule = ss.FullyInformed(chi=0.5, phi=2, weights=weights)
+    model = ss.SwarmModel(ss.Swarm(graph, rule, include_self=False), ss.problems.sphere(3), 1)
+    me, a, b = model.particles
+    x, v, pa, pb = me.position, me.velocity, a.best_position, b.best_position
+    wa, wb = {"equal": (1, 1), "edge": (3, 1), "fitness": (1 / a.value, 1 / b.value)}[weights]
+    model.step()
+    ra, rb = me.draw_on_edges("pull", [1, 2])
+    mean_pull = (wa * 4 * ra * (pa - x) + wb * 4 * rb * (pb - x)) / (wa + wb)
+    np.testing.assert_allclose(me.velocity, 0.5 * (v + mean_pull))
+
+
+def test_fitness_weights_fall_with_cost_whatever_its_sign():
+    assert fitness_weight(np.array([2.0, 4, 8]), 2.0).tolist() == [1, 0.5, 0.25]
+    assert fitness_weight(np.array([-2.0, 0, 4]), -2.0).tolist() == [1, 0.5, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "expected"),
+    [
+        ("clip", 12, (10, 0)),
+        ("clip", -1, (2, 0)),
+        ("reflect", 12, (8, -5)),
+        ("reflect", -1, (5, -5)),
+        ("reflect", 21, (5, 5)),  # off both walls
+        ("wrap", 12, (4, 5)),
+        ("wrap", -1, (7, 5)),
+        *[(name, x, (x, 5)) for name in ("clip", "reflect", "wrap") for x in (2, 2.1, 10)],
+    ],
+)
+def test_boundaries_by_hand(name, x, expected):
+    assert boundaries.BOUNDARIES[name](float(x), 5.0, 2.0, 10.0) == expected
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: ss.Constriction(chi=0), "chi must be .* above 0; got 0"),
+        (lambda: ss.Constriction(phi=float("nan")), "phi must be a finite number"),
+        (lambda: ss.Inertia(final=0.4), "both final and over"),
+        (lambda: ss.Binary(vmax=-1), "vmax must be .* above 0; got -1"),
+        (lambda: ss.FullyInformed(weights="degree"), "'equal', 'edge', 'fitness'; got 'degree'"),
+    ],
+)
+def test_bad_settings(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
