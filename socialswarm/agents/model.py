@@ -120,8 +120,9 @@ class SwarmModel(Interventions, mesa.Model):
         return 1.0 if source == target else self.grid.G[nodes[target]][nodes[source]]["weight"]
 
     def evaluate(self, position: np.ndarray) -> float | None:
-        """Spend one evaluation, and give the cost. None if the budget is spent."""
-        if self.evaluations == self.budget:
+        """Spend one evaluation, and give the cost. None if out of bounds or out of budget."""
+        confined = self.flight.boundary and not self.swarm.particle  # and so inside for certain
+        if self.evaluations == self.budget or not (confined or self.flight.allows(position)):
             return None
         cost = self.problem.cost(position)
         self.evaluations += 1

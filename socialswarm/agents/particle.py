@@ -49,7 +49,7 @@ class Particle(FixedAgent):
         self.silent = False
         self.withheld: frozenset[int] = frozenset()  # iterations whose discovery it keeps secret
         self._told = self.best  # what it offered before its current best
-        self._due = True  # whether the position is to be evaluated
+        self._string: list[float] = []  # its bits at the last turn
         self._last_move: tuple[Any, ...] | None = None
 
     def listen(self) -> None:
@@ -70,12 +70,16 @@ class Particle(FixedAgent):
         self._last_move = x, v, p, g, r, t
 
         v = flight.limit(rule.velocity(x, v, p, g, r, t))
-        self.position, self.velocity, inside = flight.confine(rule.position(x, v, p, g, r, t), v)
-        self._due = inside is None and not (rule.binary and (self.position == x).all())
+        self.position, self.velocity = flight.confine(rule.position(x, v, p, g, r, t), v)
 
     def evaluate(self) -> None:
         """Evaluate the new position, and remember it if it is strictly better."""
-        self.cost = self.model.evaluate(self.position) if self._due else None
+        if self.model.problem.bits:  # a string that has not changed costs no evaluation
+            string, self._string = self._string, self.position.tolist()
+            if string == self._string:
+                self.cost = None
+                return
+        self.cost = self.model.evaluate(self.position)
         if self.cost is not None and self.cost < self.best.cost:
             self.remember(self.position, self.cost)
 

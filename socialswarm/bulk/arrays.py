@@ -8,6 +8,7 @@ import numpy as np
 from .. import draws
 from ..problems import Problem
 from ..swarm import Swarm
+from ..swarm.boundaries import inside
 from ..swarm.hearing import fitness_weight, link_holds
 from .base import Bulk
 
@@ -104,16 +105,19 @@ class NumpyEngine(Bulk):
 
     def move(self, turn: Turn) -> tuple[np.ndarray, np.ndarray | None, Any]:
         """Give the new positions, which of them to evaluate (None for all), and the informants."""
-        t, rows, at, r = turn
+        t, _, at, r = turn
         flight, rule = self.flight, self.flight.rule
         x, v, p = self._x[at], self._v[at], self._p[at]
         if t == 0:
             return x, None, -1
         informant, g = self._listen(turn, x)
         v = flight.limit(rule.velocity(x, v, p, g, r, t))
-        moved, v, due = flight.confine(rule.position(x, v, p, g, r, t), v)
+        moved, v = flight.confine(rule.position(x, v, p, g, r, t), v)
+        due = None
         if rule.binary:
             due = (moved != x).any(axis=1)
+        elif flight.boundary is None and not flight.allows(moved):
+            due = inside(moved, flight.low, flight.high).all(axis=1)
         self._x[at], self._v[at] = moved, v
         return moved, due, informant
 

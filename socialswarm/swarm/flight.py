@@ -44,16 +44,17 @@ class Flight:
         """`v` held to Vmax."""
         return v if self.vmax is None else clamp(v, -self.vmax, self.vmax)
 
-    def confine(self, x: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray, Any]:
-        """Apply the boundary. Also tell which points may be evaluated, or None if all may."""
-        if not self.bounded and np.abs(x).max() <= FAR:
-            return x, v, None
-        within = inside(x, self.low, self.high)
-        if within.all():
-            return x, v, None
-        if self.boundary is None:
-            return x, v, within.all(axis=-1)
-        return *self.boundary(x, v, self.low, self.high), None
+    def confine(self, x: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Apply the boundary, if it is one that brings particles back."""
+        if self.boundary is None or self.allows(x):
+            return x, v
+        return self.boundary(x, v, self.low, self.high)
+
+    def allows(self, x: np.ndarray) -> bool:
+        """Whether the objective may see all of these points."""
+        if not self.bounded:
+            return np.maximum.reduce(np.abs(x), axis=None) <= FAR
+        return np.count_nonzero(inside(x, self.low, self.high)) == x.size
 
     def diverged(self, x: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Whether each of the (trials, n, d) swarms has exploded."""

@@ -49,6 +49,7 @@ def bounded(problem):
 
 # Each case is one compiled kernel: (problem for an instance's seed, rule, fixed settings).
 HOLES = ss.Problem(terraces, [(-3, 3), (-3, 3), (0.5, 0.5)])
+ONES = ss.Problem(leading_ones, bits=5, maximize=True)
 CASES = {
     "sphere": (lambda s: p.sphere(3), ss.Constriction(), {}),
     "exploding": (lambda s: p.sphere(3), ss.Constriction(chi=1e20), {}),
@@ -65,7 +66,7 @@ CASES = {
     "holes": (lambda s: HOLES, ss.Constriction(), {}),
     "holes, all heard": (lambda s: HOLES, ss.FullyInformed(weights="fitness"), {}),
     "peaks": (lambda s: p.peaks(70, 5, s), ss.Binary(vmax=9), {}),
-    "own bits": (lambda s, q=ss.Problem(leading_ones, bits=5, maximize=True): q, ss.Binary(), {}),
+    "own bits": (lambda s: ONES, ss.Binary(), {}),
 }
 
 

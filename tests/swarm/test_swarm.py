@@ -71,9 +71,9 @@ def test_a_swarm_does_not_change():
 
 
 def test_rule_and_problem_must_match():
-    with pytest.raises(ValueError, match="Binary moves bits, but .* real vectors"):
+    with pytest.raises(ValueError, match=r"Binary moves bits, but .* real vectors"):
         ss.run(ss.Swarm(RING, ss.Binary()), ss.problems.sphere(2))
-    with pytest.raises(ValueError, match="Constriction moves real vectors, but .* bits"):
+    with pytest.raises(ValueError, match=r"Constriction moves real vectors, but .* bits"):
         ss.SwarmModel(ss.Swarm(RING), ss.problems.peaks(5, 2, 1))
 
 
