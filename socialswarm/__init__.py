@@ -20,12 +20,22 @@ from .swarm import (
     Situation,
     Swarm,
 )
+from .topologies import read_graph
 
 if TYPE_CHECKING:
-    from . import plots, viewer
+    from . import plots, studies, viewer
     from .agents import Particle, SwarmModel
-    from .studies import GraphFamily, ProblemFamily, Results, Study, counterfactuals, load_results, statistics
-    from .topologies import read_graph
+    from .studies import (
+        Claim,
+        GraphFamily,
+        ProblemFamily,
+        Report,
+        Results,
+        Study,
+        counterfactuals,
+        load_results,
+        statistics,
+    )
 
 __version__ = "0.1.0"
 
@@ -34,6 +44,7 @@ __all__ = [
     "AskTell",
     "BareBones",
     "Binary",
+    "Claim",
     "Constriction",
     "FullyInformed",
     "GeneticAlgorithm",
@@ -42,6 +53,7 @@ __all__ = [
     "Particle",
     "Problem",
     "ProblemFamily",
+    "Report",
     "Result",
     "Results",
     "Rule",
@@ -61,27 +73,22 @@ __all__ = [
     "read_graph",
     "run",
     "statistics",
+    "studies",
     "topologies",
     "viewer",
 ]
 
-# Loaded on first use, since they bring in Mesa, pandas or matplotlib.
-_LAZY_MODULES = {"plots": "plots", "viewer": "viewer", "statistics": "studies.statistics", "counterfactuals": "studies.counterfactuals"}
-_LAZY_NAMES = {
-    "read_graph": "topologies",
-    **dict.fromkeys(["Particle", "SwarmModel"], "agents"),
-    **dict.fromkeys(
-        ["GraphFamily", "ProblemFamily", "Results", "Study", "load_results"], "studies"
-    ),
-}
-
 
 def __getattr__(name: str) -> Any:
-    if name in _LAZY_MODULES:
-        return import_module(f".{_LAZY_MODULES[name]}", __name__)
-    if name in _LAZY_NAMES:
-        return getattr(import_module(f".{_LAZY_NAMES[name]}", __name__), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    """Load on first use the parts that bring in Mesa, pandas or matplotlib."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name in ("plots", "studies", "viewer"):
+        return import_module(f".{name}", __name__)
+    if name in ("counterfactuals", "statistics"):
+        return import_module(f".studies.{name}", __name__)
+    home = ".agents" if name in ("Particle", "SwarmModel") else ".studies"
+    return getattr(import_module(home, __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -1,0 +1,54 @@
+"""A published claim, judged by an interval."""
+
+import math
+from dataclasses import dataclass
+
+from .formats import figure
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim that some quantity lies `above` one number, `below` another, or both.
+
+    It holds if the whole interval does, does not hold if none of it does, and otherwise we cannot
+    tell. For "no effect", give the limits within which an effect would not matter.
+
+    >>> Claim("The ring is slower", "351 iterations", 243, 180, 310, above=0).verdict
+    'holds'
+    """
+
+    text: str
+    published: str
+    estimate: float
+    low: float
+    high: float
+    above: float | None = None
+    below: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.above is None and self.below is None:
+            raise ValueError(f"the claim {self.text!r} needs above, below or both")
+
+    @property
+    def verdict(self) -> str:
+        """One of "holds", "does not hold" and "cannot tell"."""
+        above = math.nan if self.above is None else self.above  # NaN fails every comparison
+        below = math.nan if self.below is None else self.below
+        if self.high <= above or self.low >= below:
+            return "does not hold"
+        if (self.above is None or self.low > above) and (self.below is None or self.high < below):
+            return "holds"
+        return "cannot tell"
+
+    def row(self) -> dict[str, str]:
+        """The claim as a row of a table."""
+        limits = {"above": self.above, "below": self.below}
+        return {
+            "claim": self.text,
+            "published": self.published,
+            "measured": f"{figure(self.estimate)} [{figure(self.low)}, {figure(self.high)}]",
+            "holds if": " and ".join(
+                f"{k} {figure(v)}" for k, v in limits.items() if v is not None
+            ),
+            "verdict": self.verdict,
+        }
