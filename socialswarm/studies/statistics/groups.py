@@ -34,10 +34,7 @@ class Groups:
             raise ValueError("the table mixes budgets of iterations and of evaluations")
         group = codes(table, columns)
         keys = table[columns].iloc[firsts(group)].reset_index(drop=True)
-        unit = codes(table, ["algorithm", "replicate"])
-        if checks.flag("paired", paired):  # equal trial numbers share draws, and so form blocks
-            unit = components(unit, codes(table, ["trial"]))[unit]
-        return cls(keys, group, unit)
+        return cls(keys, group, _units(table, checks.flag("paired", paired)))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -62,6 +59,19 @@ class Groups:
     def frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
         """A row a group: its keys, then the columns."""
         return beside(self.keys, pd.DataFrame(columns))
+
+
+def _units(table: pd.DataFrame, paired: bool) -> np.ndarray:
+    """Each algorithm's replicates, joined where they share their draws or a family's graph."""
+    unit = codes(table, ["algorithm", "replicate"])
+    if paired:
+        return components(unit, codes(table, ["trial"]))[unit]
+    if "graph_id" not in table:
+        return unit
+    units = table[["algorithm", "replicate", "graph_id"]].iloc[firsts(unit)]
+    drawn = units.groupby("algorithm", observed=True)["graph_id"].transform("nunique") > 1
+    own = len(units) + np.arange(len(units))
+    return pd.factorize(np.where(drawn, codes(units, ["replicate", "graph_id"]), own))[0][unit]
 
 
 def beside(keys: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:

@@ -28,3 +28,12 @@ def test_unequal_swarms_are_not_compared_at_equal_iterations(simulated, name):
 def test_an_empty_table_is_refused(simulated):
     with pytest.raises(ValueError, match="no trials"):
         statistics.summary(simulated(0)[:0], paired=False)
+
+
+def test_a_familys_graph_is_one_unit_under_all_settings_but_a_fixed_graph_is_not(simulated):
+    def replicates(graph_id):
+        table = simulated(0).assign(graph_id=graph_id)
+        return statistics.summary(table, by="particles", paired=False)["replicates"][0]
+
+    assert replicates(lambda table: table["replicate"].astype(str)) == 20
+    assert replicates("ring") == replicates(None) == 40
