@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Interventions:
-    """The methods of `SwarmModel` that interfere. None of them shifts a random number."""
+    """The methods of `SwarmModel` that interfere. Only `reseed` shifts any random number."""
 
     @property
     def _model(self) -> SwarmModel:
@@ -66,6 +66,11 @@ class Interventions:
             discovery = checks.whole("discovery", discovery, 0, len(events.value) - 1)
             finder = model.particles[events.particle[discovery]]
             iteration = int(events.iteration[discovery])
+            if events.value[discovery] != finder.best_value:
+                raise ValueError(
+                    f"discovery {discovery} is no longer the best of {finder.label!r}. "
+                    f"Fork the model at the discovery, in iteration {iteration}, or before"
+                )
         elif discovery is None and particle is not None:
             finder, iteration = model.particle(particle), checks.whole("iteration", iteration, 0)
         else:
@@ -83,11 +88,24 @@ class Interventions:
         """Give a particle a better personal best. Its evaluation is not charged to the run."""
         model, particle = self._model, self._model.particle(label)
         point = model.problem.point("position", position)
+        if model.iteration in particle.withheld:
+            raise ValueError(
+                f"what {label!r} finds in iteration {model.iteration} is withheld, and would hide "
+                "the planted position too; plant it before withholding, or after the next step"
+            )
         cost = model.problem.cost(point)
         if not cost < particle.best.cost:
             raise ValueError(
                 f"a planted position must beat the best of {label!r}, {particle.best_value:g}; "
                 f"its value is {model.problem.sign * cost:g}"
             )
+        if particle.best.iteration not in particle.withheld:
+            particle._told = particle.best  # also if it was found in this very iteration
         particle.remember(point, cost)
         model.recorder.plant(particle.index, cost)
+
+    def reseed(self, seed: int) -> None:
+        """Draw all later random numbers from another seed: a new future for the same past."""
+        model = self._model
+        model.seed, model._draws = checks.whole("seed", seed, 0, 2**64 - 1), {}
+        model.recorder.reseeded += ((model.seed, model.iteration + 1),)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..swarm import Swarm
 from ..swarm.flight import Flight
 from ..swarm.wiring import Wiring
 from .trace import Events, Trace
@@ -24,6 +25,7 @@ class Recorder:
         self._wirings = [(1, wiring)]
         self.silenced: tuple[tuple[int, int], ...] = ()
         self.withheld: tuple[tuple[int, int, int], ...] = ()
+        self.reseeded: tuple[tuple[int, int], ...] = ()
         self._index = np.min_scalar_type(-flight.n - 1)
         self._informants: list[np.ndarray] = []
         self._events: list[Events] = []
@@ -48,7 +50,12 @@ class Recorder:
 
     def rewire(self, iteration: int, wiring: Wiring) -> None:
         """Record the graph that steps use from `iteration` on."""
-        self._wirings.append((iteration, wiring))
+        # A graph may change at every step, so keep a copy that takes a few bytes an edge.
+        sources, targets = wiring.sources.astype(self._index), wiring.targets.astype(self._index)
+        plain = (wiring.weights == 1).all()
+        weights = np.broadcast_to(1.0, len(sources)) if plain else wiring.weights
+        copy = Wiring(wiring.nodes, sources, targets, weights, wiring.directed)
+        self._wirings.append((iteration, copy))
 
     def logs(self) -> list[list[Any]]:
         """The lists of what was recorded. They only grow, and their entries never change."""
@@ -71,6 +78,8 @@ class Recorder:
             weighting=swarm.rule.weighting if swarm.rule.hears_all else None,
             silenced=self.silenced,
             withheld=self.withheld,
+            reseeded=self.reseeded,
+            places=_places(swarm),
         )
 
     def _boil_down(self) -> None:
@@ -92,3 +101,12 @@ class Recorder:
                 np.full(len(costs), planted),
             )
         )
+
+
+def _places(swarm: Swarm) -> np.ndarray:
+    """Where the graph's nodes are drawn, if each has a "pos" of two numbers; otherwise no rows."""
+    _, given = swarm.drawing
+    try:
+        return np.array([given[label] for label in swarm.nodes], float).reshape(swarm.size, 2)
+    except (KeyError, TypeError, ValueError):
+        return np.empty((0, 2))

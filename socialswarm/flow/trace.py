@@ -1,26 +1,33 @@
-"""The record of one run's information flow."""
+"""The record of one run's information flow. docs/flow.md defines each measure."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+import os
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+import networkx as nx
 import numpy as np
 
-from ..swarm.flight import shuffles
+from .. import checks
 from ..swarm.wiring import Wiring
+from . import cascades, influence, leadership, lineage, listening, storage, tables
 
 if TYPE_CHECKING:
     import pandas as pd
+
+WINDOW = 50  # steps, for interaction diversity
 
 
 class Events(NamedTuple):
     """Discoveries as arrays, in order of iteration and then particle. A position is an id.
 
-    Each particle's start is its first discovery, at iteration 0. A planted one follows the
-    discoveries of the iteration after which it was planted.
+    Each particle's start is its first discovery, at iteration 0, if its value is finite. A
+    planted one follows the discoveries of the iteration after which it was planted.
     """
 
     iteration: np.ndarray
@@ -31,7 +38,17 @@ class Events(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
-    """Each particle's informant at each step, and each discovery with its parent."""
+    """Each particle's informant at each step, and each discovery with its parent.
+
+    Steps count from 1. Where a method takes `first` and `last`, both steps are included, and the
+    default is the whole run.
+
+    >>> import socialswarm as ss
+    >>> swarm = ss.Swarm(nx.path_graph("abc"))
+    >>> trace = ss.run(swarm, ss.problems.sphere(2), 30, seed=1, trace=True).trace
+    >>> sorted(trace.influence_graph().edges)
+    [('a', 'b'), ('b', 'a'), ('b', 'c'), ('c', 'b')]
+    """
 
     nodes: tuple[Hashable, ...]
     informants: np.ndarray  # (iterations, particles): row t - 1 is step t; -1 for nobody
@@ -45,9 +62,9 @@ class Trace:
     link_failure: float
     weighting: str | None  # None unless the rule hears every neighbor
     silenced: tuple[tuple[int, int], ...] = ()  # (particle, first step unheard)
-    withheld: tuple[
-        tuple[int, int, int], ...
-    ] = ()  # (particle, iteration found, first step unheard)
+    withheld: tuple[tuple[int, int, int], ...] = ()  # (particle, iteration, first step unheard)
+    reseeded: tuple[tuple[int, int], ...] = ()  # (seed, first step drawn from it)
+    places: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the nodes' "pos", if any
 
     @property
     def iterations(self) -> int:
@@ -56,69 +73,171 @@ class Trace:
     @cached_property
     def discoveries(self) -> pd.DataFrame:
         """A row a discovery: id, iteration, particle, value, and parent (-1 for none)."""
-        import pandas as pd
+        return tables.discoveries(self, np.arange(len(self.events.value)))
 
-        labels = pd.Index(self.nodes, tupleize_cols=False)
-        return pd.DataFrame(
-            {
-                "id": np.arange(len(self.parents)),
-                "iteration": self.events.iteration,
-                "particle": labels[self.events.particle],
-                "value": self.events.value,
-                "parent": self.parents,
-            }
-        )
+    def moves(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
+        """A row a particle a step: its informant, and its best's id and value after the step."""
+        return tables.moves(self, *self._window(first, last))
+
+    def voices(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
+        """A row for each discovery that guided a move, with its source and its share of the pull."""
+        return tables.voices(self, *self._window(first, last))
+
+    def graph(self, iteration: int = 1) -> nx.Graph:
+        """The graph that a step was taken on, before any links failed."""
+        step = checks.whole("iteration", iteration, 1, max(1, self.iterations))
+        graph = self.wiring_at(step).graph()
+        nx.set_node_attributes(graph, dict(zip(self.nodes, self.places, strict=False)), "pos")
+        return graph
+
+    # Cascades
+
+    @cached_property
+    def records(self) -> np.ndarray:
+        """The ids of the discoveries that ended an iteration as the swarm's new best."""
+        return leadership.records(self)
+
+    @property
+    def best(self) -> int:
+        """The id of the final best."""
+        return self._discovery(None, -1)
+
+    def cascade(self, discovery: int, definition: str = "lineage") -> pd.DataFrame:
+        """Whom a discovery reached: a row a particle, the finder first and then in order of delay.
+
+        Args:
+            definition: "lineage", for the particles that made a descendant of it, or "catch-up",
+                for those that became at least as good, by whatever means.
+
+        The columns give the particle, the discovery with which it joined and its iteration, the
+        delay, the graph distance from the finder, whether that discovery is a descendant and, if
+        so, the path of particles that it came by.
+        """
+        return cascades.cascade(self, self._discovery(discovery), definition)
+
+    def takeover(self, discovery: int | None = None, definition: str = "lineage") -> pd.Series:
+        """The share of the swarm in a discovery's cascade, by delay. By default, the best start's."""
+        return cascades.takeover(self, self._discovery(discovery, 0), definition)
+
+    def ancestry(self, discovery: int | None = None) -> pd.DataFrame:
+        """The discoveries that one was built on, and last itself. By default, the final best.
+
+        `weight` is 1 unless the rule hears every neighbor; then it is the ancestor's share of the
+        credit among all lines of descent.
+        """
+        ids, weights = lineage.ancestors(self, self._discovery(discovery, -1))
+        return tables.discoveries(self, ids).assign(weight=weights)
+
+    # Influence
+
+    def influence_graph(self, first: int = 1, last: int | None = None) -> nx.DiGraph:
+        """Who informed whom. On u → v, `weight` counts the steps in which v followed u, and
+        `discoveries` those of them in which v improved. Nodes count theirs in `followed_self`.
+        """
+        return tables.influence_graph(self, *self._window(first, last))
+
+    def influence(
+        self,
+        first: int = 1,
+        last: int | None = None,
+        centralities: tables.Centralities | None = None,
+    ) -> pd.DataFrame:
+        """Each particle's share of all the following of others, beside its degree and closeness.
+
+        `centralities` adds columns, as in `{"betweenness": nx.betweenness_centrality}`.
+        """
+        return tables.influence_shares(self, *self._window(first, last), dict(centralities or {}))
+
+    def unused_edges(self, first: int = 1, last: int | None = None) -> list[tuple[Hashable, ...]]:
+        """The edges along which nobody followed; in an undirected graph, either way."""
+        window, n = self._window(first, last), len(self.nodes)
+        edges, used = influence.edge_use(self, *window, influence.follows(self, *window))
+        return [(self.nodes[key // n], self.nodes[key % n]) for key in edges[~used].tolist()]
+
+    @cached_property
+    def leaders(self) -> pd.DataFrame:
+        """A row an iteration: who held the swarm's best after it, and whether that had `changed`."""
+        return tables.leaders(self)
+
+    def interaction_diversity(
+        self, first: int = 1, last: int | None = None, window: int | Iterable[int] | None = None
+    ) -> float:
+        """How many separate strong ties carry the flow, after Oliveira and others (2016).
+
+        The steps are cut into windows of `window` steps: by default 50, or all if there are
+        fewer. Given several lengths, the result is the mean over them.
+        """
+        first, last = self._window(first, last)
+        steps = last - first + 1
+        if not steps:
+            raise ValueError("interaction diversity needs at least one step; the trace has none")
+        given = list(window) if isinstance(window, Iterable) else [window]
+        lengths = [min(WINDOW, steps)] if window is None else given or [window]
+        checked = [checks.whole("window", length, 1, steps) for length in lengths]
+        each = [influence.interaction_diversity(self, first, last, length) for length in checked]
+        return float(sum(each) / len(each))
+
+    # Files
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the trace to one file, in NumPy's .npz format."""
+        storage.save(self, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Trace:
+        """Read a file that `save` wrote. No code in it can run."""
+        fields = storage.load(path)
+        return cls(**fields | {"events": Events(*fields["events"])})
+
+    # Arrays, for measures of your own
 
     @cached_property
     def parents(self) -> np.ndarray:
         """For each discovery, the id of the informant's discovery that guided the move, or -1."""
-        t, i, _, planted = self.events
-        moved = np.flatnonzero((t > 0) & ~planted)
-        parents = np.full(len(t), -1)
-        t, i = t[moved], i[moved]
-        parents[moved] = self.heard(t, i, self.informants[t - 1, i])
-        return parents
-
-    def heard(self, t: np.ndarray, listener: np.ndarray, source: np.ndarray) -> np.ndarray:
-        """The id of the discovery that `source` offered `listener` in step `t`, or -1."""
-        ids, keys = self._by_particle
-        source = source.astype(np.int64)
-        at = np.searchsorted(keys, source * self._span + self._moment(t, listener)) - 1
-        latest = np.append(ids, -1)  # at == -1 finds nothing
-        owner, found = (np.append(column, -1) for column in self.events[1::-1])
-        for particle, iteration, since in sorted(self.withheld, reverse=True):
-            affected = (source == particle) & (listener != particle) & (t >= since)
-            for _ in range(2):  # one found and one planted may share an iteration
-                at -= affected & (owner[latest[at]] == particle) & (found[latest[at]] == iteration)
-        return np.where(owner[latest[at]] == source, latest[at], -1)
-
-    @property
-    def _span(self) -> int:
-        return (self.iterations + 1) * (len(self.nodes) + 1)
+        return lineage.parents(self)
 
     @cached_property
-    def _by_particle(self) -> tuple[np.ndarray, np.ndarray]:
-        """Ids in order of particle and then moment, and a key that rises in that order."""
-        t, i, _, planted = self.events
-        n = len(self.nodes)
-        moment = np.where(planted, t * np.int64(n + 1) + n, self._moment(t, i))
-        ids = np.argsort(i, kind="stable")
-        return ids, (i.astype(np.int64) * self._span + moment)[ids]
+    def held(self) -> np.ndarray:
+        """(iterations + 1, particles): the id of each one's best after each iteration, or -1."""
+        return listening.holdings(self)
 
-    def _moment(self, t: np.ndarray, i: np.ndarray) -> np.ndarray:
-        """When particle i had its turn in step t, on a clock that ticks n + 1 times a step."""
-        turn = 0 if self.order == "synchronous" else i
-        if self.order == "shuffled":
-            turn = self._turns[t, i]
-        return t * np.int64(len(self.nodes) + 1) + turn
+    @cached_property
+    def costs(self) -> np.ndarray:
+        """The discoveries' values, negated where the problem is maximized."""
+        return -self.events.value if self.maximize else self.events.value
+
+    def wiring_at(self, step: int) -> Wiring:
+        """The graph of one step, as arrays."""
+        return self.wirings[bisect_right(self.wirings, step, key=itemgetter(0)) - 1][1]
+
+    def graphs_during(self, first: int, last: int) -> list[tuple[Wiring, range]]:
+        """Each graph of some steps, as arrays, with those of the steps that were taken on it."""
+        low, high = (bisect_right(self.wirings, t, key=itemgetter(0)) for t in (first, last))
+        used = self.wirings[low - 1 : high] if first <= last else ()
+        starts = [first, *(start for start, _ in used[1:]), last + 1]
+        return [(wiring, range(*starts[k : k + 2])) for k, (_, wiring) in enumerate(used)]
 
     @cached_property
     def _turns(self) -> np.ndarray:
-        n = len(self.nodes)
-        turns = np.empty((self.iterations + 1, n), self.informants.dtype)
-        for t in np.array_split(np.arange(len(turns)), 1 + turns.size // 2**20):
-            turns[t[:, None], shuffles(self.seed, t, n)[0]] = np.arange(n)
-        return turns
+        return listening.turns(self)
+
+    @cached_property
+    def _follows(self) -> influence.Tally:
+        return influence.follows(self, 1, self.iterations)
+
+    def _window(self, first: int, last: int | None) -> tuple[int, int]:
+        first = checks.whole("first", first, 1, max(1, self.iterations))
+        if last is None:
+            return first, self.iterations
+        return first, checks.whole("last", last, first, self.iterations)
+
+    def _discovery(self, given: int | None, record: int | None = None) -> int:
+        """A checked id. If none is given, that of one of the records."""
+        if not len(self.events.value):
+            raise ValueError("the trace has no discovery: the objective gave no finite value")
+        if given is None and record is not None:
+            return int(self.records[record])
+        return checks.whole("discovery", given, 0, len(self.events.value) - 1)
 
     def __repr__(self) -> str:
         return (

@@ -1,0 +1,86 @@
+"""A trace on disk: one NumPy .npz archive of plain arrays and a JSON header. Nothing is pickled."""
+
+from __future__ import annotations
+
+import json
+import os
+import zipfile
+import zlib
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..swarm.wiring import Wiring
+from ..topologies.labels import decode, encode
+
+if TYPE_CHECKING:
+    from .trace import Trace
+
+FORMAT = 1
+SETTINGS = ("seed", "maximize", "order", "include_self", "link_failure", "weighting")
+INTERVENTIONS = ("silenced", "withheld", "reseeded")
+EVENTS = ("iteration", "particle", "value", "planted")
+
+
+def save(trace: Trace, path: str | os.PathLike[str]) -> None:
+    wirings = [wiring for _, wiring in trace.wirings]
+    weighted = [not (wiring.weights == 1).all() for wiring in wirings]
+    header = {name: getattr(trace, name) for name in (*SETTINGS, *INTERVENTIONS)} | {
+        "socialswarm_trace": FORMAT,
+        "nodes": [encode(label) for label in trace.nodes],
+        "graphs": [
+            [int(first), len(wiring.sources), wiring.directed, has_weights]
+            for (first, wiring), has_weights in zip(trace.wirings, weighted, strict=True)
+        ],
+    }
+    weights = [w.weights for w, has in zip(wirings, weighted, strict=True) if has]
+    index = trace.informants.dtype
+    arrays: dict[str, Any] = {
+        "header": np.array(json.dumps(header).encode()),
+        "informants": trace.informants,
+        "positions": trace.positions,
+        "places": trace.places,
+        "sources": np.concatenate([wiring.sources for wiring in wirings], dtype=index),
+        "targets": np.concatenate([wiring.targets for wiring in wirings], dtype=index),
+        "weights": np.concatenate([np.empty(0), *weights]),
+        **trace.events._asdict(),
+    }
+    with open(path, "wb") as file:  # given a name, NumPy would add ".npz" to it
+        np.savez_compressed(file, **arrays)
+
+
+def load(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The fields of the trace in a file; its events as a list of arrays."""
+    with open(path, "rb") as file:
+        try:
+            archive = np.lib.npyio.NpzFile(file, allow_pickle=False)
+            header = json.loads(archive["header"].item())
+            version = header["socialswarm_trace"]
+            if version == FORMAT:
+                return _fields(header, archive)
+        except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise ValueError(f"{path} is not a whole trace from Trace.save ({error})") from error
+    raise ValueError(f"{path} is a trace of format {version!r}; this version reads format {FORMAT}")
+
+
+def _fields(header: dict[str, Any], archive: Any) -> dict[str, Any]:
+    nodes = tuple(map(decode, header["nodes"]))
+    sources, targets, weights = archive["sources"], archive["targets"], archive["weights"]
+    ends = np.cumsum([0, *(graph[1] for graph in header["graphs"])])
+    wirings = []
+    for (first, size, directed, weighted), (a, b) in zip(
+        header["graphs"], pairwise(ends), strict=True
+    ):
+        own, weights = (
+            np.split(weights, [size]) if weighted else (np.broadcast_to(1.0, size), weights)
+        )
+        wirings.append((first, Wiring(nodes, sources[a:b], targets[a:b], own, directed)))
+    return {
+        "nodes": nodes,
+        "events": [archive[name] for name in EVENTS],
+        "wirings": tuple(wirings),
+        **{name: archive[name] for name in ("informants", "positions", "places")},
+        **{name: header[name] for name in SETTINGS},
+        **{name: tuple(map(tuple, header[name])) for name in INTERVENTIONS},
+    }
