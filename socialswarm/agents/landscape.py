@@ -1,0 +1,124 @@
+"""Samples an objective for a picture, without the run's noticing."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cloudpickle
+import numpy as np
+
+from .. import checks
+from ..plots.snapshot_space import Slice
+from ..problems import Problem
+from ..problems.built_in import BuiltIn
+
+SECONDS = 0.25  # for one slice; a call that is under way cannot be cut short
+COARSEST, FINEST = 8, 64  # cells along a side
+
+
+def private(problem: Problem) -> Problem:
+    """The problem with a copy of its function, and so of any counter or generator in that."""
+    if isinstance(problem.function, BuiltIn):
+        return problem
+    try:
+        return problem.replace(function=cloudpickle.loads(cloudpickle.dumps(problem.function)))
+    except Exception:  # it cannot be copied, but a problem without `reset` declares no state
+        return problem
+
+
+class Landscape:
+    """Gives the slice of a problem through a point, along two of its coordinates."""
+
+    def __init__(
+        self, problem: Problem, coordinates: tuple[int, int] | None = None, contours: bool = True
+    ) -> None:
+        d, (low, high) = problem.dimensions, problem.start
+        if coordinates is None:
+            self.shown = np.flatnonzero(low < high)[:2].tolist() or [0]
+        elif np.shape(coordinates) != (2,) or coordinates[0] == coordinates[1]:
+            raise ValueError(f"coordinates must be two that differ, as (0, 1); got {coordinates!r}")
+        else:
+            self.shown = [checks.whole("a coordinate", j, 0, d - 1) for j in coordinates]
+        self.obstacle = "" if checks.flag("contours", contours) else "contours are off"
+        if problem.reset is not None:
+            self.obstacle = "no contours: the objective keeps state"
+        self.problem = problem if self.obstacle else private(problem)
+        self._last: tuple[bytes, Slice] | None = None
+
+    def __call__(self, point: np.ndarray) -> Slice:
+        window, held = self._window(point), np.delete(point, self.shown)
+        key = window.tobytes() + held.tobytes()
+        if self._last is None or self._last[0] != key:
+            values = None if self.obstacle else self._sample(point, window)
+            if values is None:
+                note = self.obstacle + f"\n{len(self.shown)} of {len(point):,} coordinates"
+            else:
+                note = "lighter is better" if len(self.shown) == 2 else "the objective"
+                if len(held):
+                    note = f"{len(self.shown)} of {len(point):,} coordinates, cut through ☆\n{note}"
+            self._last = key, Slice(tuple(self.shown), window, values, self.problem.maximize, note)
+        return self._last[1]
+
+    def _window(self, point: np.ndarray) -> np.ndarray:
+        """The initial range, doubled until it holds the point, with a margin; within any bounds."""
+        low, high = self.problem.start[:, self.shown]
+        middle = (low + high) / 2
+        half = np.where(low < high, high - middle, 1 + np.abs(middle))
+        away = np.abs(np.nan_to_num(point[self.shown]) - middle) / half
+        half = 1.1 * half * 2 ** np.ceil(np.log2(np.clip(away, 1, 1e100)))
+        window = np.column_stack([middle - half, middle + half])
+        if self.problem.bounds is not None:
+            box = self.problem.bounds[self.shown]
+            window = np.where(
+                box[:, :1] < box[:, 1:], np.clip(window, box[:, :1], box[:, 1:]), window
+            )
+        return window
+
+    def _sample(self, point: np.ndarray, window: np.ndarray) -> np.ndarray | None:
+        """Values on the finest grid that there is time for. Each grid holds the one before it."""
+        k, deadline = len(window), time.perf_counter() + SECONDS
+        finest = FINEST if k == 2 else 8 * FINEST
+        grid = np.stack(np.meshgrid(*np.linspace(*window.T, finest + 1).T), axis=-1)
+        values, known = np.empty(grid.shape[:-1]), np.zeros(grid.shape[:-1], bool)
+        done, stride, batch = None, finest // COARSEST, 1
+        while stride:
+            every = (slice(None, None, stride),) * k
+            wanted = np.zeros_like(known)
+            wanted[every] = True
+            todo = np.flatnonzero(wanted & ~known)
+            while len(todo):
+                started = time.perf_counter()
+                if started > deadline:
+                    if done is None:
+                        self.obstacle = "no contours: the objective is slow"
+                    return done
+                part, todo = todo[:batch], todo[batch:]
+                try:
+                    values.flat[part] = self._values(point, grid.reshape(-1, k)[part])
+                except Exception as error:  # at a point that the run itself may never try
+                    self.obstacle = f"no contours: {type(error).__name__}"
+                    return None
+                if time.perf_counter() - started < SECONDS / 20 and batch * len(point) < 2**20:
+                    batch *= 2
+            known, done, stride = wanted, values[every], stride // 2
+        return done
+
+    def _values(self, point: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        points = np.tile(point, (len(cells), 1))
+        points[:, self.shown] = cells
+        if self.problem.bounds is not None:
+            points = np.clip(points, *self.problem.bounds.T)
+        with _global_generators_kept(), np.errstate(all="ignore"):
+            return self.problem.values(points)
+
+
+@contextmanager
+def _global_generators_kept() -> Iterator[None]:
+    """A noisy objective may draw from them, and its run must get the same noise as if unseen."""
+    python, numpy = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002

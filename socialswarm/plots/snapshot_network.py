@@ -1,0 +1,143 @@
+"""The network of a snapshot: personal bests as colors, and informants as arrows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D, Bbox
+from scipy.spatial import KDTree
+
+from .snapshot_style import PICKED, STAR, Panel, shortened
+from .style import GRAY
+
+if TYPE_CHECKING:
+    from .snapshot import Snapshot
+
+REACH = 1.18  # of the axes, around a layout that reaches 1
+MOST_EDGES = 2000  # more would be a gray smudge, and slow
+MOST_LABELS = 60
+
+
+class NetworkPanel(Panel):
+    def __init__(self, ax: Axes, places: Mapping[Hashable, np.ndarray]) -> None:
+        super().__init__(ax)
+        self.xy = _spread(np.array(list(places.values())))
+        self.unit = ax.bbox.width * 72 / ax.figure.dpi / (2 * REACH)  # points in a layout's unit
+        self.size = float(np.clip(0.6 * _gap(self.xy) * self.unit, 4.5, 17))
+        ax.set(xlim=(-REACH, REACH), ylim=(-REACH, REACH))
+        ax.set_axis_off()
+        self.inside = self.size >= 8.5 and all(len(str(label)) <= 2 for label in places)
+        self.labels = self._label(list(places)) if len(places) <= MOST_LABELS else None
+
+    def draw(self, now: Snapshot, colors: np.ndarray, picked: int | None) -> None:
+        self.wipe()
+        self._edges(now)
+        self._arrows(now, picked)
+        self.particles(self.xy, self.size, colors, now.improved)
+        if self.labels is not None and self.inside:
+            self.labels.set_facecolor(
+                ["black" if green > 0.55 else "white" for green in colors.T[1]]
+            )
+        if np.isfinite(now.best_values[now.leader]):
+            self.dots(self.xy[now.leader], 1.7 * self.size + 8, zorder=2, **STAR)
+        if picked is not None:
+            self.pick(self.xy[picked], self.size)
+
+    def _edges(self, now: Snapshot) -> None:
+        u, v = now.wiring.sources, now.wiring.targets
+        if not now.wiring.directed:
+            u, v = u[u < v], v[u < v]
+        if len(u) > MOST_EDGES:
+            note = f"{len(u):,} edges, not drawn"
+            self.marks.append(self.ax.text(0, -REACH, note, ha="center", fontsize=8, color="0.25"))
+            return
+        pen = np.stack([self.xy[u], self.xy[v], np.full((len(u), 2), np.nan)], 1).reshape(-1, 2)
+        self.marks += self.ax.plot(
+            *pen.T, color=GRAY, linewidth=0.6, alpha=0.6 if len(u) < 150 else 0.25, zorder=1
+        )
+
+    def _arrows(self, now: Snapshot, picked: int | None) -> None:
+        n = len(self.xy)
+        listeners = np.flatnonzero((now.informants >= 0) & (now.informants != np.arange(n)))
+        if not len(listeners):
+            return
+        tails = self.xy[now.informants[listeners]]
+        spans = self.xy[listeners] - tails
+        lengths = np.maximum(np.hypot(*spans.T), 1e-9)[:, None]
+        # An arrow stops at the listener's rim, and its tail may hide under the informant.
+        spans = spans * np.maximum(1 - self.size / 2 / self.unit / lengths, 0)
+        arrows = self.ax.quiver(
+            *tails.T,
+            *spans.T,
+            color=[PICKED if i == picked else "0.15" for i in listeners],
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            units="inches",
+            width=0.012 if n <= MOST_LABELS else 0.005,
+            headwidth=6,
+            headlength=7,
+            headaxislength=6,
+            zorder=3,
+        )
+        self.marks.append(arrows)
+
+    def _label(self, labels: list[Hashable]) -> PathCollection:
+        """Labels on the nodes if all fit there; otherwise beside them, wherever there is room."""
+        centers, radius = self.xy * self.unit, self.size / 2
+        taken = [Bbox([center - radius, center + radius]) for center in centers]
+        font = min(8, 0.66 * self.size) if self.inside else 7
+        paths, limit = [], REACH * self.unit
+        for label, center in zip(labels, centers, strict=True):
+            text = TextPath((0, 0), shortened(label, 12).strip() or "·", size=font)
+            low, high = text.vertices.min(axis=0), text.vertices.max(axis=0)
+            half, path = (high - low) / 2, Path(np.zeros((1, 2)))
+            sides = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
+            outward = sides[np.argsort(-sides @ center, kind="stable")] * (half + radius + 2)
+            for shift in np.zeros((1, 2)) if self.inside else outward:
+                box = Bbox([center + shift - half, center + shift + half])
+                if self.inside or (
+                    not box.count_overlaps(taken) and abs(box.extents).max() < limit
+                ):
+                    path = Path(text.vertices - (low + high) / 2 + shift, text.codes)
+                    taken.append(box.padded(1))
+                    break
+            paths.append(path)
+        # As one collection they draw many times faster than as a Text each.
+        collection = PathCollection(paths, offsets=self.xy, offset_transform=self.ax.transData)
+        collection.set(facecolor="black", linewidth=0, zorder=5)
+        if not self.inside:
+            collection.set_path_effects([withStroke(linewidth=2, foreground="white")])
+        collection.set_transform(Affine2D().scale(self.ax.figure.dpi / 72))
+        self.ax.add_collection(collection, autolim=False)
+        return collection
+
+
+def _gap(xy: np.ndarray) -> float:
+    """The usual distance from a node to the nearest other."""
+    return float(np.median(np.minimum(KDTree(xy).query(xy, [2])[0], 1)))
+
+
+def _spread(xy: np.ndarray) -> np.ndarray:
+    """The layout with room for arrows: a full circle zigzags, and nodes that touch move apart."""
+    n, on_circle = len(xy), np.abs(np.hypot(*xy.T) - 1) < 0.01
+    if n > 32 and on_circle.mean() > 0.9:
+        order = np.argsort(np.arctan2(*xy.T))
+        xy[order[on_circle[order]][::2]] *= 0.82
+        return xy
+    room = _gap(xy) if on_circle.mean() > 0.75 else min(1.4 / np.sqrt(n), 0.24)
+    for _ in range(40):
+        i, j = KDTree(xy).query_pairs(0.98 * room, output_type="ndarray").T
+        apart = xy[i] - xy[j] + 1e-6
+        push = apart * (room / np.hypot(*apart.T)[:, None] - 1) / 4
+        np.add.at(xy, i, push)
+        np.add.at(xy, j, -push)
+        xy = xy.clip(-1.05, 1.05)
+    return xy
