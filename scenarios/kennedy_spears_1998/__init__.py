@@ -1,0 +1,1 @@
+"""What scenarios/multimodal_generator.py needs besides socialswarm."""

@@ -1,0 +1,90 @@
+"""The tables of the report."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from . import published
+from .claims import Test
+from .design import BUDGET, GAS, swarm_name
+from .runs import Estimate, Runs, share
+
+SWEEP_MARKS = {  # the sweep's measures that the paper prints
+    "share at the optimum": 1.0,
+    "F for algorithm at 2,000": published.APPENDIX.loc[2000, "algorithm"],
+    "F for algorithm at 4,000": published.APPENDIX.loc[4000, "algorithm"],
+}
+
+
+def with_swarm(runs: Runs, neighborhood: str, vmax: float) -> Runs:
+    """The paper's experiment: its three GAs, and that swarm as PS."""
+    return runs.only({name: name for name in GAS} | {swarm_name(neighborhood, vmax): "PS"})
+
+
+def verdicts(readings: Mapping[str, Iterable[Test]]) -> pd.DataFrame:
+    """A row a claim, with its test and then its verdict under each reading."""
+    rows = []
+    for tests in zip(*readings.values(), strict=True):
+        measure, claim = tests[0]
+        row = {"section": claim.published, "claim": claim.text}
+        row["holds if"] = f"{measure}: {claim.row()['holds if']}"
+        for reading, (_, judged) in zip(readings, tests, strict=True):
+            row[reading] = judged.verdict
+            row |= Estimate(judged.estimate, judged.low, judged.high).columns(f"measured {reading}")
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def outcomes(runs: Runs, by: list[str]) -> pd.DataFrame:
+    """How each group of runs ended."""
+    groups = runs.table.groupby(by)["success"]
+    table = pd.DataFrame([share(hits).columns("share at the optimum") for _, hits in groups])
+    table.index = groups.size().index
+    for name, measure in {
+        "evaluations to it": lambda r: r.time,
+        "final fitness": lambda r: r.at(BUDGET),
+        "area": lambda r: r.area,
+    }.items():
+        found = runs.estimate(lambda r, measure=measure: measure(r).stack().groupby(by).mean())
+        most = BUDGET if name == "evaluations to it" else 1
+        table = table.assign(**found.map(lambda x, most=most: x.clip(0, most)).columns(name))
+    return table
+
+
+def manova(readings: Mapping[str, Runs]) -> pd.DataFrame:
+    table = pd.DataFrame({"published F": published.MANOVA["F"]})
+    table["published df"] = _degrees(published.MANOVA)
+    for reading, runs in readings.items():
+        table = table.assign(**runs.f_estimate(lambda r: r.manova["F"]).columns(f"F {reading}"))
+        table[f"df {reading}"] = _degrees(runs.manova)
+    return table
+
+
+def appendix(f: Estimate) -> pd.DataFrame:
+    """Each effect's F over time, beside the published one."""
+    columns = {}
+    for effect, printed in published.APPENDIX.items():
+        columns |= f.map(lambda table, effect=effect: table[effect]).columns(str(effect))
+        columns[f"{effect}, published"] = printed
+    return pd.DataFrame(columns)
+
+
+def sweep(runs: Runs, settings: Iterable[tuple[str, float]]) -> pd.DataFrame:
+    """For each swarm: how it ends at L = 100, and the F that it would give the paper's table."""
+    rows = []
+    for neighborhood, vmax in settings:
+        paper = with_swarm(runs, neighborhood, vmax)
+        own = paper.table.query("algorithm == 'PS' and L == 100")
+        row = {"neighborhood": neighborhood, "Vmax": vmax}
+        row |= share(own["success"]).columns("share at the optimum")
+        final = paper.estimate(lambda r: r.at(BUDGET).loc[100, "PS"].mean())
+        row |= final.map(lambda x: min(x, 1.0)).columns("final fitness")
+        for at in (2000, 4000):
+            f = paper.f_estimate(lambda r, at=at: r.f_over_time.loc[at, "algorithm"])
+            row |= f.columns(f"F for algorithm at {at:,}")
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _degrees(table: pd.DataFrame) -> pd.Series:
+    return table.apply(lambda row: f"({row['df']:g}, {round(row['df_error'], 2):g})", axis=1)
