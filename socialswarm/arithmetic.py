@@ -9,14 +9,25 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-__all__ = ["clamp", "cos2pi", "exp", "formula", "log", "normal", "select", "sinpi_squared"]
+__all__ = [
+    "clamp",
+    "cos2pi",
+    "exp",
+    "formula",
+    "log",
+    "logistic_beats",
+    "normal",
+    "select",
+    "sinpi_squared",
+]
 
 Real: TypeAlias = Any  # a float inside Numba, an array of floats elsewhere
 F = TypeVar("F", bound=Callable[..., Any])
 
 FORMULAS: list[Callable[..., Any]] = []
 
-# Chebyshev fits, highest power first: sin(πr)/r in r² for |r| ≤ 1/2; (eʳ - 1)/r for |r| ≤ ln(2)/2.
+# Chebyshev fits, highest power first: sin(πr)/r in r² for |r| ≤ 1/2; (eʳ - 1)/r for |r| ≤ ln(2)/2;
+# 2ʳ for |r| ≤ 1/2.
 _SIN = (
     -2.113362735205297e-05, 0.0004659870158043378, -0.0073703643265304155, 0.08214587881631043,
     -0.599264528825224, 2.5501640398618677, -5.1677127800497855, 3.1415926535897927,
@@ -26,7 +37,11 @@ _EXP = (
     0.0013888888917196719, 0.008333333367311603, 0.041666666666624164, 0.16666666666615648,
     0.5000000000000001, 1.0000000000000013,
 )  # fmt: skip
-_ATANH = tuple(2 / k for k in range(21, 0, -2))
+_EXP2 = (
+    1.5303700711365693e-05, 0.00015469729214118296, 0.0013333478473685416, 0.009618025613318034,
+    0.055504109063258665, 0.24022651213498092, 0.6931471805568324, 0.9999999999595618,
+)  # fmt: skip
+_ATANH = tuple(2 / k for k in range(23, 0, -2))
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # k * high is exact
 _MANTISSA = np.uint64(52)
 _ROOT_HALF_TO_ONE = np.float64(1).view(np.uint64) - np.sqrt(0.5).view(np.uint64)
@@ -52,12 +67,19 @@ def clamp(x: Real, low: Real, high: Real) -> Real:
 
 @formula
 def _polynomial(x: Real, coefficients: tuple[float, ...]) -> Real:
-    y = x * coefficients[0]
-    for c in coefficients[1:-1]:
-        y += c
-        y *= x
-    y += coefficients[-1]
-    return y
+    """Of an even number of coefficients, in two Horner chains that a processor can overlap."""
+    square = x * x
+    odd, even = square * coefficients[0], square * coefficients[1]
+    for k in range(2, len(coefficients) - 2, 2):
+        odd += coefficients[k]
+        odd *= square
+        even += coefficients[k + 1]
+        even *= square
+    odd += coefficients[-2]
+    odd *= x
+    even += coefficients[-1]
+    even += odd
+    return even
 
 
 @formula
@@ -90,6 +112,14 @@ def exp(x: Real) -> Real:
     k = np.rint(x * 1.4426950408889634)
     r = (x - k * _LN2_HIGH) - k * _LN2_LOW
     return (1.0 + r * _polynomial(r, _EXP)) * _power_of_two(k)
+
+
+@formula
+def logistic_beats(v: Real, r: Real) -> Any:
+    """Whether r < 1 / (1 + e⁻ᵛ), for |v| ≤ 700. Exact to 1e-10, finer than a uniform's 32 bits."""
+    y = v * -1.4426950408889634
+    k = np.rint(y)
+    return r * _power_of_two(k) * _polynomial(y - k, _EXP2) < 1.0 - r
 
 
 @formula

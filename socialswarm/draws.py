@@ -17,7 +17,7 @@ Key: TypeAlias = Any  # a uint64 inside Numba, an array of them elsewhere
 
 SEED_BITS = 49  # derived seeds have at most 15 digits, so floats and spreadsheets keep them
 
-_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+GAMMA = np.uint64(0x9E3779B97F4A7C15)  # the state's step from one output to the next
 _MIX_1, _MIX_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _27, _30, _31, _32 = (np.uint64(bits) for bits in (27, 30, 31, 32))
 _LOW_HALF = np.uint64(2**32 - 1)
@@ -26,15 +26,20 @@ SECOND_PAIR = np.uint64(2**32)  # added to a coordinate for its third and fourth
 
 
 @formula
-def split(key: Key, i: Key) -> Key:
-    """Output `i` of SplitMix64 seeded with `key`."""
-    z = key + (i * _GAMMA + _GAMMA)
+def mix(z: Key) -> Key:
+    """SplitMix64's output for the state `z`. An array is changed in place."""
     z ^= z >> _30
     z *= _MIX_1
     z ^= z >> _27
     z *= _MIX_2
     z ^= z >> _31
     return z
+
+
+@formula
+def split(key: Key, i: Key) -> Key:
+    """Output `i` of SplitMix64 seeded with `key`."""
+    return mix(key + (i * GAMMA + GAMMA))
 
 
 @formula
@@ -47,9 +52,8 @@ def _unit(half: Key) -> Real:
 
 
 @formula
-def pair(key: Key, coordinate: Key) -> tuple[Real, Real]:
-    """Two uniforms in (0, 1): the halves of one output."""
-    z = split(key, coordinate)
+def halves(z: Key) -> tuple[Real, Real]:
+    """One output as two uniforms in (0, 1)."""
     return _unit(z >> _32), _unit(z & _LOW_HALF)
 
 
@@ -70,10 +74,9 @@ def key(seed: Any, *path: Any) -> Key:
 
 def uniforms(keys: Key, size: int, count: int = 1) -> tuple[Real, ...]:
     """`count` arrays (at most 4) of shape `keys.shape + (size,)`, uniform in (0, 1)."""
-    keys, coordinates = keys[..., None], np.arange(size, dtype=np.uint64)
-    drawn: tuple[Real, ...] = pair(keys, coordinates)
-    if count > 2:
-        drawn += pair(keys, coordinates + SECOND_PAIR)
+    drawn: tuple[Real, ...] = ()
+    for first in (0, int(SECOND_PAIR))[: (count + 1) // 2]:
+        drawn += halves(split(keys[..., None], np.arange(first, first + size, dtype=np.uint64)))
     return drawn[:count]
 
 

@@ -29,3 +29,9 @@ def test_normal_deviates():
 def test_clamp_lets_nothing_through():
     x = np.array([-np.inf, -2, 0.5, 2, np.inf, np.nan])
     assert arithmetic.clamp(x, -1.0, 1.0).tolist() == [-1, -1, 0.5, 1, 1, -1]
+
+
+def test_the_logistic_test_is_as_close_as_stated():
+    v = rng.uniform(-8, 8, 100_000)
+    assert arithmetic.logistic_beats(v, special.expit(v) - 1e-10).all()
+    assert not arithmetic.logistic_beats(v, special.expit(v) + 1e-10).any()

@@ -5,9 +5,15 @@ from typing import Any
 
 import mesa
 import networkx as nx
-from mesa.discrete_space import Network
+from mesa.discrete_space import Cell, Network
 
 from ..swarm.wiring import Wiring
+
+
+class Seat(Cell):
+    """A cell that holds one particle for good."""
+
+    particle: Any
 
 
 class Space(Network):
@@ -18,7 +24,7 @@ class Space(Network):
         graph.add_nodes_from(wiring.nodes)
         # Mesa 3.5 would otherwise run a slow layout on NumPy's global random state.
         layout = {"layout": None} if "layout" in inspect.signature(Network).parameters else {}
-        super().__init__(graph, random=random, **layout)
+        super().__init__(graph, random=random, cell_klass=Seat, **layout)
         self.wire(wiring)
 
     def wire(self, wiring: Wiring) -> None:

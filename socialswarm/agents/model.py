@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Hashable
 from itertools import chain
+from math import inf
 from operator import attrgetter
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from .. import checks, draws
 from ..flow import Trace
 from ..flow.recorder import Recorder
+from ..problems.built_in import BuiltIn
 from ..problems.problem import as_problem
 from ..swarm import Situation, Swarm
 from ..swarm.flight import Flight, priorities, shuffles, spatial_diversity
@@ -61,7 +63,9 @@ class SwarmModel(Interventions, mesa.Model):
         self.grid = Space(self.wiring, self.random)
         self.recorder = Recorder(self.flight, self.seed, self.wiring)
         self._draws: dict[Any, Any] = {}
-        self._record = np.inf  # the swarm's best cost before the last step
+        self._ahead = max(1, min(16, 2**14 // (swarm.size * self.flight.d)))
+        self._surveyed: dict[bytes, float] = {}
+        self._record = inf  # the swarm's best cost before the last step
 
         (x,), (v,) = self.flight.start(self.seed)
         (ranks,) = priorities(self.seed, swarm.size).tolist()
@@ -88,8 +92,9 @@ class SwarmModel(Interventions, mesa.Model):
         if self.swarm.order == "synchronous":
             for particle in self.particles:
                 particle.listen()
-            for particle in self.particles:
                 particle.move()
+            self._survey()
+            for particle in self.particles:
                 particle.evaluate()
         else:
             for particle in self._turns():
@@ -102,11 +107,11 @@ class SwarmModel(Interventions, mesa.Model):
         """The particle on the node with this label."""
         if label not in self.grid.G:
             raise KeyError(f"the graph has no node {label!r}")
-        return self.grid[label].agents[0]
+        return self.grid[label].particle
 
     def neighbors(self, particle: Particle) -> list[Particle]:
         """The others that `particle` can hear in this step."""
-        others = [cell.agents[0] for cell in particle.cell.connections.values()]
+        others = [cell.particle for cell in particle.cell.connections.values()]
         if failure := self.swarm.link_failure:
             key = draws.key(self.seed, "link", self.iteration)
             ends = draws.counter(particle.index), draws.counter([o.index for o in others])
@@ -121,21 +126,29 @@ class SwarmModel(Interventions, mesa.Model):
 
     def evaluate(self, position: np.ndarray) -> float | None:
         """Spend one evaluation, and give the cost. None if out of bounds or out of budget."""
-        confined = self.flight.boundary and not self.swarm.particle  # and so inside for certain
-        if self.evaluations == self.budget or not (confined or self.flight.allows(position)):
+        if self.evaluations == self.budget:
             return None
-        cost = self.problem.cost(position)
+        cost = self._surveyed.get(position.tobytes())
+        if cost is None:
+            if not self.flight.allows(position):
+                return None
+            cost = self.problem.cost(position)
         self.evaluations += 1
-        self.non_finite += cost == np.inf
+        self.non_finite += cost == inf
         return cost
 
     def draws(self, purpose: str, count: int) -> tuple[np.ndarray, ...]:
         """This iteration's uniforms for all particles; see `Particle.draw`."""
-        if (purpose, count) not in self._draws:
-            keys = draws.key(self.seed, purpose, self.iteration, np.arange(self.swarm.size))
+        first, tables = self._draws.get((purpose, count), (inf, ()))
+        if not first <= self.iteration < first + self._ahead:  # draw for a few iterations at once
+            first, n = self.iteration, self.swarm.size
+            keys = draws.key(self.seed, purpose, np.c_[first : first + self._ahead], np.arange(n))
             drawn = draws.uniforms(keys, self.flight.d, checks.whole("count", count, 0, 4))
-            self._draws = {**self._draws, (purpose, count): drawn}
-        return self._draws[purpose, count]
+            for table in drawn:
+                table.flags.writeable = False
+            tables = list(zip(*drawn, strict=True)) if count else [()] * self._ahead
+            self._draws[purpose, count] = first, tables
+        return tables[self.iteration - first]
 
     def edge_draws(self, purpose: str, i: int, others: list[int]) -> np.ndarray:
         keys = draws.key(self.seed, purpose, self.iteration, i, others)
@@ -194,7 +207,13 @@ class SwarmModel(Interventions, mesa.Model):
     def _unchanging(self) -> list[Any]:
         """What a fork can share with its parent."""
         history = chain(self.datacollector._agent_records.values(), *self.recorder.logs())
-        return [self.swarm, self.problem, self.flight, self.wiring, *history]
+        return [self.swarm, self.problem, self.flight, self.wiring, *history, *self._draws.values()]
+
+    def _survey(self) -> None:
+        """Work out a built-in function at all the new positions at once, before each is asked for."""
+        if isinstance(self.problem.function, BuiltIn) and self.flight.allows(x := self.positions):
+            costs = self.problem.costs(self.problem.values(x)).tolist()
+            self._surveyed = dict(zip(map(np.ndarray.tobytes, x), costs, strict=True))
 
     def _turns(self) -> list[Particle]:
         if self.swarm.order == "sequential":
@@ -223,7 +242,7 @@ class SwarmModel(Interventions, mesa.Model):
         self.recorder.add(np.array([costs]), np.array([informants]))
         self.datacollector.collect(self)
         self.running = self.running and self.evaluations != self.budget
-        self._draws = {}
+        self._surveyed = {}
 
     def _whole_step(self) -> None:
         """Step, or on any exception go back to how things stood before the step."""
@@ -231,7 +250,7 @@ class SwarmModel(Interventions, mesa.Model):
         before = [vars(owner).copy() for owner in owners]
         logs = [*self.recorder.logs(), *self.datacollector.model_vars.values()]
         lengths = [len(log) for log in logs]
-        for particle in self.particles:  # a subclass may change these in place
+        for particle in self.particles if self.swarm.particle else ():  # may be changed in place
             particle.position, particle.velocity = (
                 particle.position.copy(),
                 particle.velocity.copy(),

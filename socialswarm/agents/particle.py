@@ -41,6 +41,7 @@ class Particle(FixedAgent):
         super().__init__(model)
         self.index, self.label = index, model.swarm.nodes[index]
         self.cell = model.grid[self.label]
+        self.cell.particle = self
         self.position, self.velocity = x, v
         self.cost: float | None = None  # here; None if this position was not evaluated
         self.best = Best(inf, 0, priority, x.copy(), index)
@@ -54,10 +55,9 @@ class Particle(FixedAgent):
 
     def listen(self) -> None:
         """Ask each neighbor for its best, and pick the best of those."""
-        offers = [neighbor.tell() for neighbor in self.model.neighbors(self)]
-        if self.model.swarm.include_self:
-            offers.append(self.best)
-        self.heard = [best for best in offers if best is not None and best.cost < inf]
+        self.heard = [best for other in self.model.neighbors(self) if (best := other.tell())]
+        if self.model.swarm.include_self and self.best.cost < inf:
+            self.heard.append(self.best)
         self.guide = min(self.heard, default=None)
 
     def move(self) -> None:
@@ -92,10 +92,9 @@ class Particle(FixedAgent):
         )
 
     def tell(self) -> Best | None:
-        """The answer to a neighbor who asks."""
-        if self.silent:
-            return None
-        return self._told if self.best.iteration in self.withheld else self.best
+        """The answer to a neighbor who asks: its best, if it has one and will say."""
+        best = self._told if self.withheld and self.best.iteration in self.withheld else self.best
+        return None if self.silent or best.cost == inf else best
 
     def draw(self, purpose: str, count: int = 1) -> list[np.ndarray]:
         """`count` arrays (at most 4) of one uniform a coordinate.

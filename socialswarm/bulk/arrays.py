@@ -1,7 +1,8 @@
 """The NumPy engine. Row k * n + i of its flat arrays is particle i of live trial k."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..swarm.boundaries import inside
 from ..swarm.hearing import fitness_weight, link_holds
 from .base import Bulk
 
-BLOCK = 2**14  # numbers in an array that stays in the processor's cache
+BLOCK = 2**15  # numbers in an array that stays in the processor's cache
 
 
 class Edges(NamedTuple):
@@ -25,13 +26,9 @@ class Edges(NamedTuple):
     deaf: np.ndarray  # the listeners with no edges
 
 
-class Turn(NamedTuple):
-    """Particles that move together: all of them, or one of each trial."""
-
-    t: int
-    rows: np.ndarray
-    at: Any  # the rows, as a slice where they are all
-    r: Sequence[np.ndarray]
+# Particles that move together, all of them or one of each trial: the iteration, their rows, the
+# same as a slice if they are all, and their draws.
+Turn: TypeAlias = tuple[int, np.ndarray, Any, Sequence[np.ndarray]]
 
 
 class NumpyEngine(Bulk):
@@ -52,6 +49,8 @@ class NumpyEngine(Bulk):
         size = self.priority.size
         self._seats = self.priority + self.flight.n * np.arange(len(seeds))[:, None]
         self._period, self._nobody = size + 1, complex(np.inf, size)
+        self._complete = self.swarm.everyone_hears_the_best
+        self._steady = self.swarm.order == "synchronous" and not self.swarm.link_failure
         self._standing = np.full(size + 1, self._nobody)  # row -1 is nobody's
         self._top = np.full((len(seeds), 2), self._nobody)  # each swarm's two best
         self._index()
@@ -63,6 +62,7 @@ class NumpyEngine(Bulk):
         costs = np.empty((steps, size))
         informants = np.full((steps if self.tracing else 0, size), -1)
         for turn in self.schedule(t, turns, steps):
+            now, rows, at, _ = turn
             x, due, informant = self.move(turn)
             if allowance is not None:
                 due = np.ones(len(x), bool) if due is None else due
@@ -70,15 +70,15 @@ class NumpyEngine(Bulk):
                 due = due & (wanted <= allowance[:, None]).ravel()
                 allowance -= np.minimum(wanted[:, -1], allowance)
             if due is None:
-                found = self.objective.costs(x, turn.rows, n)
+                found = self.objective.costs(x, rows, n)
             else:
                 found = np.full(len(x), np.nan)
                 if due.any():
-                    found[due] = self.objective.costs(x[due], turn.rows[due], n)
+                    found[due] = self.objective.costs(x[due], rows[due], n)
             self.remember(turn, x, found)
-            costs[turn.t - t, turn.at] = found
+            costs[now - t, at] = found
             if self.tracing:
-                informants[turn.t - t, turn.at] = informant
+                informants[now - t, at] = informant
         informants = np.where(informants < 0, -1, informants % n)
         shape = (-1, len(self.seeds), n)
         return costs.reshape(shape).swapaxes(0, 1), informants.reshape(shape).swapaxes(0, 1)
@@ -93,24 +93,23 @@ class NumpyEngine(Bulk):
             order = np.tile(np.arange(n), steps) if turns is None else turns.reshape(-1, steps * n)
             rows = (self._rows[::n, None] + order).T
         times = t + np.arange(len(rows)) // (1 if together else n)
-        roots = draws.key(self.seeds, "move")
-        block = max(1, BLOCK // (rows.shape[1] * d))
+        keys = draws.key(draws.key(self.seeds, "move"), times[:, None])[..., None]
+        keys = draws.key(keys, rows.reshape(len(rows), len(self.seeds), -1) % n).reshape(rows.shape)
+        block, count = max(1, BLOCK // (rows.shape[1] * d)), self.flight.rule.draws if t else 0
+        at = repeat(slice(None)) if together else iter(rows)
         for start in range(0, len(rows), block):
-            when, who = times[start : start + block], rows[start : start + block]
-            keys = draws.key(roots, when[:, None])[..., None]
-            keys = draws.key(keys, who.reshape(len(who), len(roots), -1) % n).reshape(who.shape)
-            r = draws.uniforms(keys, d, self.flight.rule.draws if t else 0)
-            for now, these, *drawn in zip(when.tolist(), who, *r, strict=True):
-                yield Turn(now, these, slice(None) if together else these, drawn)
+            span = slice(start, start + block)
+            r = zip(*draws.uniforms(keys[span], d, count), strict=True) if count else repeat(())
+            yield from zip(times[span].tolist(), rows[span], at, r, strict=False)
 
     def move(self, turn: Turn) -> tuple[np.ndarray, np.ndarray | None, Any]:
         """Give the new positions, which of them to evaluate (None for all), and the informants."""
-        t, _, at, r = turn
+        t, rows, at, r = turn
         flight, rule = self.flight, self.flight.rule
         x, v, p = self._x[at], self._v[at], self._p[at]
         if t == 0:
             return x, None, -1
-        informant, g = self._listen(turn, x)
+        informant, g = self._heard or self._listen(t, rows, x)
         v = flight.limit(rule.velocity(x, v, p, g, r, t))
         moved, v = flight.confine(rule.position(x, v, p, g, r, t), v)
         due = None
@@ -123,15 +122,16 @@ class NumpyEngine(Bulk):
 
     def remember(self, turn: Turn, x: np.ndarray, costs: np.ndarray) -> None:
         """Keep each position that is strictly better than its particle's best."""
-        better = (costs < self._cost[turn.at]).nonzero()[0]
-        if not len(better):
-            return
-        rows = turn.rows[better]
-        self._p[rows] = x.take(better, axis=0)
-        self._cost[rows] = costs[better]
-        self._stamp[rows] = self._seat[rows] + turn.t * self._period
-        if self.swarm.everyone_hears_the_best:
-            self._update_top(turn)
+        t, rows, at, _ = turn
+        (better,) = (costs < self._cost[at]).nonzero()
+        if len(better):
+            improved = better if isinstance(at, slice) else rows[better]
+            self._p[improved] = x.take(better, 0)
+            self._cost[improved] = costs[better]
+            self._stamp[improved] = self._seat[improved] + float(t * self._period)
+            self._heard = None
+            if self._complete:
+                self._update_top(rows, at)
 
     def leader(self) -> tuple[float, np.ndarray]:
         """The lowest cost in the batch, and where it was found."""
@@ -148,6 +148,7 @@ class NumpyEngine(Bulk):
     def stack_edges(self) -> None:
         super().stack_edges()
         self._edges: dict[int, Edges] = {}
+        self._heard: tuple[np.ndarray, np.ndarray] | None = None  # while it cannot have changed
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -157,19 +158,18 @@ class NumpyEngine(Bulk):
         d = self.flight.d
         self._x, self._v, self._p = (a.reshape(-1, d) for a in (self.x, self.v, self.p))
         self._cost, self._stamp = self._standing.real[:-1], self._standing.imag[:-1]
-        self._seat, self._rows = self._seats.ravel(), np.arange(self._seats.size)
+        self._seat, self._rows = self._seats.ravel().astype(float), np.arange(self._seats.size)
         self._occupant = np.full(self._period, -1)
-        self._occupant[self._seat] = self._rows
-        self._edges = {}
+        self._occupant[self._seats.ravel()] = self._rows
+        self._edges, self._heard = {}, None
 
     def _row(self, standing: np.ndarray) -> np.ndarray:
         """Whose standing each is; -1 for nobody's."""
-        return self._occupant.take(standing.imag.astype(np.intp) % self._period)
+        return self._occupant[standing.imag.astype(np.intp) % self._period]
 
-    def _listen(self, turn: Turn, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _listen(self, t: int, rows: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each mover's informant, as a row, and its g."""
-        rows = turn.rows
-        if self.swarm.everyone_hears_the_best:
+        if self._complete:
             each = len(rows) // len(self._top)
             informant = self._row(self._top[:, 0]).repeat(each)
             if not self.swarm.include_self:
@@ -177,63 +177,75 @@ class NumpyEngine(Bulk):
                     informant == rows, self._row(self._top[:, 1]).repeat(each), informant
                 )
         else:
-            edges = self._edges_of(turn)
-            heard = self._standing.take(edges.source)
+            edges = self._edges_of(rows)
+            heard = self._standing[edges.source]
             if self.swarm.link_failure:
-                heard[:-1][~self._holds(turn, edges)] = self._nobody
+                heard[:-1][~self._holds(t, rows, edges)] = self._nobody
             best = np.minimum.reduceat(heard, edges.first)
             if len(edges.deaf):
                 best[edges.deaf] = self._nobody
             informant = self._row(best)
             if self.flight.rule.hears_all:
-                return informant, self._blend(turn, x, edges, heard.real[:-1], best.real)
-        return informant, self._p.take(np.where(informant < 0, rows, informant), axis=0)
+                return informant, self._blend(t, rows, x, edges, heard.real[:-1], best.real)
+        lonely = informant[informant.argmin()] < 0
+        chosen = (
+            informant,
+            self._p.take(np.where(informant < 0, rows, informant) if lonely else informant, 0),
+        )
+        self._heard = chosen if self._steady else None
+        return chosen
 
-    def _update_top(self, turn: Turn) -> None:
+    def _update_top(self, rows: np.ndarray, at: Any) -> None:
         """Follow each swarm's two best in O(1) a particle. The second matters only without self."""
-        moved = self._standing[:-1][turn.at].reshape(len(self._top), -1)
+        moved = self._standing[:-1][at].reshape(len(self._top), -1)
         if moved.shape[1] < self.flight.n:
-            kept = np.where(self._row(self._top) == turn.rows[:, None], self._nobody, self._top)
+            kept = np.where(self._row(self._top) == rows[:, None], self._nobody, self._top)
             moved = np.concatenate([kept, moved], axis=1)
         if self.swarm.include_self or self.flight.n == 1:
             self._top[:, 0] = moved.min(axis=1)
         else:
             self._top = np.partition(moved, 1, axis=1)[:, :2]
 
-    def _edges_of(self, turn: Turn) -> Edges:
-        name = int(turn.rows[0])  # in a fixed order, the first row tells which turn this is
+    def _edges_of(self, rows: np.ndarray) -> Edges:
+        name = int(rows[0])  # in a fixed order, the first row tells which turn this is
         if name not in self._edges or self.swarm.order == "shuffled":
-            trial, i = np.divmod(turn.rows, self.flight.n)
+            trial, i = np.divmod(rows, self.flight.n)
             start = self.indptr[self.graph[trial], i]
             count = self.indptr[self.graph[trial], i + 1] - start
             first = count.cumsum() - count
             listener = np.arange(len(i)).repeat(count)
             e = (start - first)[listener] + np.arange(len(listener))
-            source = np.append(self.sources[e] + (turn.rows - i)[listener], -1)
+            source = np.append(self.sources[e] + (rows - i)[listener], -1)
             deaf = np.flatnonzero(count == 0)
             self._edges[name] = Edges(listener, source, self.weights[e], first, deaf)
         return self._edges[name]
 
-    def _holds(self, turn: Turn, edges: Edges) -> np.ndarray:
-        trial, i = np.divmod(turn.rows[edges.listener], self.flight.n)
+    def _holds(self, t: int, rows: np.ndarray, edges: Edges) -> np.ndarray:
+        trial, i = np.divmod(rows[edges.listener], self.flight.n)
         ends = draws.counter(i), draws.counter(edges.source[:-1] % self.flight.n)
-        keys = draws.key(self.seeds, "link", turn.t)[trial]
+        keys = draws.key(self.seeds, "link", t)[trial]
         return link_holds(keys, *ends, self.swarm.link_failure)
 
     def _blend(
-        self, turn: Turn, x: np.ndarray, edges: Edges, costs: np.ndarray, best: np.ndarray
+        self,
+        t: int,
+        rows: np.ndarray,
+        x: np.ndarray,
+        edges: Edges,
+        costs: np.ndarray,
+        best: np.ndarray,
     ) -> np.ndarray:
         """The position plus the weighted mean of every pull, added up in order of source."""
         rule, n, d = self.flight.rule, self.flight.n, self.flight.d
         live, alone = costs < np.inf, np.flatnonzero(best == np.inf)
         listener = np.append(edges.listener[live], alone)
-        source = np.append(edges.source[:-1][live], turn.rows[alone])
+        source = np.append(edges.source[:-1][live], rows[alone])
         weight = np.ones(len(source))
         if rule.weighting == "edge":
             weight[: live.sum()] = edges.weight[live]
         elif rule.weighting == "fitness":
             weight = fitness_weight(self._cost[source], best[listener])
-        keys = draws.key(draws.key(self.seeds, "pull", turn.t)[turn.rows // n], turn.rows % n)
+        keys = draws.key(draws.key(self.seeds, "pull", t)[rows // n], rows % n)
         pull, block = np.zeros(x.size), max(1, BLOCK // d)
         for e in (slice(k, k + block) for k in range(0, len(source), block)):
             (r,) = draws.uniforms(draws.key(keys[listener[e]], source[e] % n), d)

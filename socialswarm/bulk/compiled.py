@@ -1,6 +1,7 @@
 """The compiled engine: it lays a batch out for the kernel, and finds or builds that kernel."""
 
 import dataclasses
+import math
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -21,6 +22,13 @@ from .base import Bulk
 from .kernel import Spec, build
 
 _building = threading.Lock()
+
+
+def _aligned(shape: tuple[int, ...]) -> np.ndarray:
+    """Zeros that start on a cache line. Spare ones follow: a chained term reads one past a row."""
+    size = math.prod(shape)
+    block = np.zeros(size + 8)
+    return block[-block.ctypes.data % 64 // 8 :][:size].reshape(shape)
 
 
 def _settings(rule: Rule) -> dict[str, Any]:
@@ -73,7 +81,7 @@ def is_ready(flight: Flight) -> bool:
 class CompiledEngine(Bulk):
     """Runs each trial in turn through a stretch of steps, so its state stays in the cache."""
 
-    per_trial = (*Bulk.per_trial, "_x", "_v", "_p", "_cost", "_stamp", "_keys")
+    per_trial = (*Bulk.per_trial, "_cost", "_stamp", "_keys")
 
     def __init__(
         self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
@@ -82,7 +90,7 @@ class CompiledEngine(Bulk):
         flight, self._spec = self.flight, spec_of(self.flight)
         self._kernel = kernel_of(self._spec)
         self._x, self._v = map(self._padded, flight.start(self.seeds))
-        self._p = self._x.copy()
+        self._p = self._padded(self._x[..., : flight.d])
         self._cost = np.full(self.priority.shape, np.inf)
         self._stamp = np.zeros(self.priority.shape, np.int64)
         purposes = [draws.key(self.seeds, purpose) for purpose in ("move", "link", "pull")]
@@ -91,7 +99,8 @@ class CompiledEngine(Bulk):
         self._limits = self._padded(np.array([np.broadcast_to(a, flight.d) for a in limits]))
         self._settings = tuple(_settings(flight.rule).values())
 
-        self._data, self._work = self.objective.data, np.zeros((4, self._spec.width + 4))
+        self._data, self._work = self.objective.data, _aligned((4, self._spec.width + 4))
+        self._bits = _aligned((2 * self._spec.width,)).view(np.uint64)
         if self._data is None:
             self._data = np.zeros((1, 1, flight.d))
             # Compile the user's function on its own, so that it may allocate arrays.
@@ -120,11 +129,19 @@ class CompiledEngine(Bulk):
             *(swarm.everyone_hears_the_best, swarm.include_self),
         )
         integers = np.empty(self._data.shape[2], np.int64)
-        goal = self._data, self.objective.which, self.flight.problem.sign, self._work, integers
+        goal = (
+            self._data,
+            self.objective.which,
+            self.flight.problem.sign,
+            self._work,
+            integers,
+            self._bits,
+        )
         self._kernel(t, state, links, self._limits, goal, self._settings, costs, informants)
         return costs, informants
 
     def keep(self, trials: np.ndarray) -> None:
+        self._x, self._v, self._p = (self._padded(a[trials]) for a in (self.x, self.v, self.p))
         super().keep(trials)
         self._view()
 
@@ -132,7 +149,7 @@ class CompiledEngine(Bulk):
         self.x, self.v, self.p = (a[..., : self.flight.d] for a in (self._x, self._v, self._p))
 
     def _padded(self, array: np.ndarray) -> np.ndarray:
-        padded = np.zeros((*array.shape[:-1], self._spec.width))
+        padded = _aligned((*array.shape[:-1], self._spec.width))
         padded[..., : self.flight.d] = array
         return padded
 

@@ -29,6 +29,22 @@ def popcount(context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
+@intrinsic
+def restrict(context: Any) -> Any:
+    """Promise that no array argument which the caller writes to overlaps another, as C's keyword.
+
+    Without it each vector loop starts with checks that cost as much as a short row's work.
+    """
+
+    def mark(context, builder, signature, args):
+        for argument in builder.function.args:
+            if argument.type.is_pointer and "noalias" not in argument.attributes:
+                argument.add_attribute("noalias")
+        return context.get_dummy_value()
+
+    return numba.void(), mark
+
+
 @cache
 def _register(function: Callable[..., Any]) -> None:
     register_jitable(forceinline=True, **OPTIONS)(function)

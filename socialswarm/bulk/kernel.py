@@ -15,13 +15,13 @@ import numpy as np
 from numpy import uint64
 
 from ..arithmetic import clamp, formula
-from ..draws import SECOND_PAIR, pair, split
+from ..draws import GAMMA, SECOND_PAIR, halves, mix, split
 from ..problems.built_in import Terms
 from ..problems.multimodal import nearest_peak
 from ..problems.problem import FAR
 from ..swarm.boundaries import Boundary, clip, inside
 from ..swarm.hearing import fitness_weight, link_holds
-from .jit import popcount
+from .jit import popcount, restrict
 
 
 class Spec(NamedTuple):
@@ -46,13 +46,15 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
     """The kernel, which advances every trial of a batch by as many steps as `costs` has room for."""
     move, blend, evaluate = _move(spec, inline), _blend(spec, inline), _evaluate(spec, inline)
     Settings = namedtuple("Settings", [name for name, _ in spec.settings])  # type: ignore[misc]
-    hears_all, width = spec.rule.hears_all, spec.width
+    hears_all, draws, width = spec.rule.hears_all, spec.rule.draws, spec.width
 
     def kernel(t0, state, links, limits, goal, settings, costs, informants):
         xs, vs, ps, best_costs, stamps, priority, keys, allowance, turns, together, scratch = state
+        guide, better = scratch[0], scratch[1]
         graph, indptr, sources, weights, failure, complete, include_self = links
-        data, instance, sign, work, integers = goal
-        guide, due = scratch[0], scratch[1]
+        data, instance, sign, work, integers, bits = goal
+        z, a, b, blended = work[0], work[1], work[2], work[3]
+        low, high, vmax = limits[0], limits[1], limits[2]
         rule = Settings(*settings)
         trials, steps, n = costs.shape
         group = n if together else 1  # how many listen before any of them remembers
@@ -69,8 +71,8 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                 t, found = t0 + s, costs[k, s]
                 move_key, link_key = split(keys[k, 0], uint64(t)), split(keys[k, 1], uint64(t))
                 for start in range(0, n, group):
-                    low = turns[k, s, start] if len(turns) else start
-                    movers = range(uint64(low), uint64(low + group))
+                    at = turns[k, s, start] if len(turns) else start
+                    movers = range(uint64(at), uint64(at + group))
                     for i in movers:
                         if t == 0:
                             guide[i] = -1
@@ -78,38 +80,82 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                             guide[i] = first if include_self or first != np.int64(i) else second
                         else:
                             guide[i] = listen(i, edges, sources, cost, stamp, link_key, failure)
+                    improved = 0
                     for i in movers:
-                        due[i] = 1
+                        due = True
                         if t > 0:
                             g = p[i if guide[i] < 0 else uint64(guide[i])]
                             if hears_all:
-                                key = split(split(keys[k, 2], uint64(t)), i)
+                                key, g = split(split(keys[k, 2], uint64(t)), i), blended
                                 heard = edges, sources, weights, link_key, failure
-                                g = blend(rule, i, x[i], p, cost, guide[i], heard, key, work[0])
+                                blend(rule, i, x[i], p, cost, guide[i], heard, key, bits, g)
                             key = split(move_key, i)
-                            due[i] = move(rule, x[i], v[i], p[i], g, key, t, limits)
-                    for i in movers:
+                            if draws > 0:
+                                outputs(key, bits, width)
+                            if draws > 2:
+                                outputs(key + SECOND_PAIR * GAMMA, bits[width:], width)
+                            due = move(rule, x[i], v[i], p[i], g, bits, t, low, high, vmax)
                         found[i] = np.nan
-                        if due[i] and left > 0:
+                        if due and left > 0:
                             left -= 1
-                            value = evaluate(x[i], constants, work, integers)
+                            value = evaluate(x[i], constants, z, a, b, integers)
                             found[i] = sign * value if np.isfinite(value) else np.inf
-                    for i in movers:
                         if len(informants):
                             informants[k, s, i] = guide[i]
-                        if found[i] < cost[i]:
-                            cost[i], stamp[i] = found[i], t * n + priority[k, i]
-                            here, best, me = x[i], p[i], np.int64(i)
-                            for j in range(width):
-                                best[j] = here[j]
-                            if complete and me != first:
-                                if precedes(me, first, cost, stamp):
-                                    first, second = me, first
-                                elif precedes(me, second, cost, stamp):
-                                    second = me
+                        better[uint64(improved)] = i  # a list costs less than a branch
+                        improved += found[i] < cost[i]
+                    for place in range(improved):
+                        me = better[place]
+                        i = uint64(me)
+                        cost[i], stamp[i] = found[i], t * n + priority[k, i]
+                        copy(x[i], p[i], width)
+                        if complete and me != first:
+                            if precedes(me, first, cost, stamp):
+                                first, second = me, first
+                            elif not include_self and precedes(me, second, cost, stamp):
+                                second = me
             allowance[k] = left
 
     return inline(kernel)
+
+
+@formula
+def copy(source, target, count):
+    restrict()
+    for j in range(count):
+        target[j] = source[j]
+
+
+@formula
+def outputs(key, bits, count):
+    """Fill `bits` with `split(key, j)`. Apart from the move, so that both keep the processor busy."""
+    for j in range(count):
+        key += GAMMA
+        bits[j] = mix(key)
+
+
+@formula
+def in_lanes(terms, count, product):
+    """The sum, or product, in the order that `Terms` states."""
+    s0 = s1 = s2 = s3 = neutral = 1.0 if product else 0.0
+    for j in range(0, count, 4):
+        t0, t1 = terms[j], terms[j + 1] if j + 1 < count else neutral
+        t2 = terms[j + 2] if j + 2 < count else neutral
+        t3 = terms[j + 3] if j + 3 < count else neutral
+        if product:
+            s0, s1, s2, s3 = s0 * t0, s1 * t1, s2 * t2, s3 * t3
+        else:
+            s0, s1, s2, s3 = s0 + t0, s1 + t1, s2 + t2, s3 + t3
+    return s0 * s1 * s2 * s3 if product else s0 + s1 + s2 + s3
+
+
+@formula
+def pack(x, count):
+    """Up to 64 bits as one word. The float 1.0 has bit 61 set."""
+    word = uint64(0)
+    for j in range(count):
+        word |= (np.float64(x[j]).view(uint64) >> uint64(61)) << uint64(j)
+    return word
 
 
 @formula
@@ -141,28 +187,39 @@ def _move(spec: Spec, inline: Callable[..., Any]) -> Any:
     boundary, d, width = spec.boundary or clip, spec.d, spec.width
     confined = spec.boundary is not None
 
-    def move(rule, x, v, p, g, key, t, limits):
+    @inline
+    def uniforms(bits, j):
+        return (halves(bits[j]) + halves(bits[width + j]))[:draws]
+
+    def move(rule, x, v, p, g, bits, t, low, high, vmax):
         """Move one particle. Tell whether its new position is to be evaluated."""
-        low, high, vmax = limits[0], limits[1], limits[2]
-        changed = outside = 0
+        restrict()
+        usual = 0  # coordinates that are within bounds; or bits that stay as they were
+        if binary:  # two short loops overlap better than one long one
+            for j in range(width):
+                v[j] = velocity(rule, x[j], v[j], p[j], g[j], uniforms(bits, j), t)
         for j in range(width):
-            r = (pair(key, uint64(j)) + pair(key, uint64(j) + SECOND_PAIR))[:draws]
-            speed = velocity(rule, x[j], v[j], p[j], g[j], r, t)
+            r, speed = uniforms(bits, j), v[j]
+            if not binary:
+                speed = velocity(rule, x[j], speed, p[j], g[j], r, t)
             if limited:
                 speed = clamp(speed, -vmax[j], vmax[j])
             there = position(rule, x[j], speed, p[j], g[j], r, t)
             if binary:
-                changed |= (there != x[j]) & (j < d)
-            elif bounded:
-                outside |= (not inside(there, low[j], high[j])) & (j < d)
+                usual += (there == x[j]) | (j >= d)
             else:
-                outside |= (not np.abs(there) <= FAR) & (j < d)
+                usual += inside(there, low[j], high[j]) if bounded else np.abs(there) <= FAR
             x[j], v[j] = there, speed
-        if confined and outside:
+        if usual == width:
+            return not binary
+        if confined:
             for j in range(width):
                 x[j], v[j] = boundary(x[j], v[j], low[j], high[j])
-            return True
-        return changed != 0 if binary else outside == 0
+        elif not binary:
+            for j in range(d):  # since it may be only the padding that has strayed
+                if not inside(x[j], low[j], high[j]):
+                    return False
+        return True
 
     return inline(move)
 
@@ -171,8 +228,9 @@ def _blend(spec: Spec, inline: Callable[..., Any]) -> Any:
     pull, width = spec.rule.pull, spec.width
     by_edge, by_fitness = spec.weighting == "edge", spec.weighting == "fitness"
 
-    def blend(rule, i, x, p, cost, informant, heard, key, g):
+    def blend(rule, i, x, p, cost, informant, heard, key, bits, g):
         """Fill g with the position plus the weighted mean of every pull."""
+        restrict()
         edges, sources, weights, link_key, failure = heard
         alone, total = informant < 0, 0.0
         for j in range(width):
@@ -189,39 +247,37 @@ def _blend(spec: Spec, inline: Callable[..., Any]) -> Any:
                     weight = weights[e]
                 if by_fitness:
                     weight = fitness_weight(cost[source], cost[informant])
-            q, edge_key = p[source], split(key, source)
+            q = p[source]
+            outputs(split(key, source), bits, width)
             for j in range(width):
-                g[j] += weight * pull(rule, x[j], q[j], pair(edge_key, uint64(j))[0])
+                g[j] += weight * pull(rule, x[j], q[j], halves(bits[j])[0])
             total += weight
         for j in range(width):
             g[j] = x[j] + g[j] / total
-        return g
 
     return inline(blend)
 
 
 def _evaluate(spec: Spec, inline: Callable[..., Any]) -> Any:
-    """`work` is four spare rows, a little over the width; `integers` is as long as data's rows."""
+    """z, a and b are spare rows, a little over the width; `integers` is as long as data's rows."""
     objective, d, width, rows = spec.objective, spec.d, spec.width, spec.rows
 
-    def users(x, data, work, integers):
-        point = work[1, :d]  # a copy, which the function may change
-        for j in range(d):
-            point[j] = x[j]
+    def users(x, data, z, a, b, integers):
+        point = z[:d]  # a copy, which the function may change
+        copy(x, point, d)
         return np.float64(objective(point))
 
-    def users_bits(x, data, work, integers):
+    def users_bits(x, data, z, a, b, integers):
         for j in range(d):
             integers[j] = np.int64(x[j])
         return np.float64(objective(integers))
 
-    def peaks(x, data, work, integers):
+    def peaks(x, data, z, a, b, integers):
+        restrict()
         for k in range(len(integers)):
             integers[k] = 0
         for w in range(rows):
-            word, peak_words = uint64(0), data[w]
-            for j in range(uint64(min(64, d - 64 * w))):
-                word |= uint64(x[uint64(64 * w) + j] != 0) << j
+            word, peak_words = pack(x[64 * w :], min(64, d - 64 * w)), data[w]
             for k in range(len(integers)):
                 integers[k] += np.int64(popcount(word ^ peak_words[k]))
         nearest = d
@@ -235,8 +291,9 @@ def _evaluate(spec: Spec, inline: Callable[..., Any]) -> Any:
         )
     term, value, product, chained, optimum = objective
 
-    def terms(x, data, work, integers):
-        z, a, b, c = work[1], work[2], work[3], data[0]
+    def terms(x, data, z, a, b, integers):
+        restrict()
+        c = data[0]
         if rows == 2:
             for j in range(width):
                 z[j] = (x[j] - data[1, j]) + optimum
@@ -249,17 +306,11 @@ def _evaluate(spec: Spec, inline: Callable[..., Any]) -> Any:
                     z[j] += shifted * turn[j]
             for j in range(width):
                 z[j] += optimum
-        elif chained:
-            for j in range(width):
-                z[j] = x[j]
         else:
             z = x
         for j in range(width):
             a[j], b[j] = term(z[j], z[j + chained], c[j])
-        total, other = a[0], b[0]
-        for j in range(1, d - chained):
-            total += a[j]
-            other = other * b[j] if product else other + b[j]
-        return value(total, other, d)
+        count = d - chained
+        return value(in_lanes(a, count, False), in_lanes(b, count, product), d)
 
     return inline(terms)

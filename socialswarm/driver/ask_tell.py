@@ -61,7 +61,8 @@ class AskTell:
                 engine.rewire(t)
                 self._turns = list(engine.schedule(t, engine.turns(t, 1), 1))
             with np.errstate(all="ignore"):
-                x, due, self._informants[0, 0, self._turns[0].at] = engine.move(self._turns[0])
+                x, due, informants = engine.move(self._turns[0])
+            self._informants[0, 0, self._turns[0][1]] = informants
             self._asked = x, np.ones(len(x), bool) if due is None else due
             if not self._asked[1].any():
                 self.tell([])
@@ -76,13 +77,14 @@ class AskTell:
         costs = np.full(len(x), np.nan)
         costs[due] = self.problem.costs(as_values(np.atleast_1d(values), int(due.sum())))
         turn, self._asked = self._turns.pop(0), None
+        t, rows, _, _ = turn
         self._engine.remember(turn, x, costs)
-        self._costs[0, 0, turn.at] = costs
+        self._costs[0, 0, rows] = costs
         self.evaluations += int(due.sum())
         self.non_finite += int((costs == np.inf).sum())
         if not self._turns:
-            self._engine.note(turn.t, self._costs, self._informants)
-            self.iteration = turn.t
+            self._engine.note(t, self._costs, self._informants)
+            self.iteration = t
 
     @property
     def best_value(self) -> float:

@@ -95,7 +95,7 @@ def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
     if isinstance(algorithm, GeneticAlgorithm):
         return max(1, min(2**20 // (n * d), 2**13 // n))
     edges = 0 if algorithm.everyone_hears_the_best else len(algorithm.wiring.sources)
-    room = 2**17 if engine == "compiled" else 2**14
+    room = 2**17 if engine == "compiled" else 2**16
     if engine == "numpy" and algorithm.order != "synchronous":
         room = min(room * n, 2**19)  # only one particle of each trial moves at a time
     return max(1, min(room // (n * (d + 2)), 2**19 // (edges + 1)))

@@ -10,8 +10,9 @@ from ..arithmetic import Real
 
 
 class Terms(NamedTuple):
-    """f(x) = value(Σ aⱼ, Σ bⱼ, d), where (aⱼ, bⱼ) = term(zⱼ, zⱼ₊₁, cⱼ) and sums run left to right.
+    """f(x) = value(Σ aⱼ, Σ bⱼ, d), where (aⱼ, bⱼ) = term(zⱼ, zⱼ₊₁, cⱼ).
 
+    Sums run left to right in four lanes, every fourth term to a lane, and then across the lanes.
     An instance's data has the rows c and then, if it has them, a shift o and a rotation R.
     With them z = R(x - o) + optimum; without them z = x.
     """
@@ -32,18 +33,21 @@ class Terms(NamedTuple):
                 for k in range(rows - 2):
                     z += shifted[..., k, None] * data[which, 2 + k]
             z += self.optimum
-        c = data[0, 0]
-        a, b = self.term(z[..., :-1], z[..., 1:], c[:-1]) if self.chained else self.term(z, z, c)
+        z, c = np.ascontiguousarray(z.T), data[0, 0].reshape((-1,) + (1,) * (z.ndim - 1))
+        a, b = self.term(z[:-1], z[1:], c[:-1]) if self.chained else self.term(z, z, c)
         if not isinstance(b, float):  # a formula with no second term gives a constant
             b = _in_order(np.multiply if self.product else np.add, b)
-        return self.value(_in_order(np.add, a), b, x.shape[-1])
+        return self.value(_in_order(np.add, a), b, len(z)).T
 
 
 def _in_order(operation: np.ufunc, terms: np.ndarray) -> np.ndarray:
-    """Reduce each row from left to right, which `np.sum` does only across the slow axis."""
-    if terms.ndim > 1 and len(terms) > 16:
-        return operation.reduce(np.ascontiguousarray(terms.T), axis=0)
-    return operation.accumulate(terms, axis=-1)[..., -1]
+    """Reduce the first axis in lanes. NumPy keeps to the order only along a slow axis."""
+    whole, rest = len(terms) // 4 * 4, terms.shape[1:]
+    lanes = operation.reduce(terms[:whole].reshape(-1, 4, *rest))
+    if whole < len(terms):
+        ends = lanes[: len(terms) - whole]
+        operation(ends, terms[whole:], out=ends)
+    return operation.reduce(lanes) if lanes.size > 4 else operation.accumulate(lanes)[-1]
 
 
 @dataclass(frozen=True, eq=False)

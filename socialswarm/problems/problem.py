@@ -101,7 +101,9 @@ class Problem:
 
     def costs(self, values: np.ndarray) -> np.ndarray:
         """Values as costs: lower is better, and one that is not finite is the worst, inf."""
-        return np.where(np.isfinite(values), -values if self.maximize else values, np.inf)
+        costs = -values if self.maximize else values
+        all_finite = np.count_nonzero(np.isfinite(costs)) == len(costs)
+        return costs if all_finite else np.where(np.isfinite(costs), costs, np.inf)
 
     def cost(self, x: np.ndarray) -> float:
         """The cost of one point, without the checks of a call."""

@@ -25,6 +25,7 @@ class Flight:
         self.low, self.high = problem.bounds.T.copy() if self.bounded else (-FAR, FAR)
         self.boundary = BOUNDARIES[swarm.boundary] if self.bounded else None
         self.vmax: Any = self.width / 2 if swarm.vmax == "range" else swarm.vmax
+        self._tiled: tuple[np.ndarray, ...] = (np.empty(0),)
 
     def start(self, seeds: Any) -> tuple[np.ndarray, np.ndarray]:
         """The first positions and velocities, each of shape (seeds, n, d)."""
@@ -46,15 +47,32 @@ class Flight:
 
     def confine(self, x: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Apply the boundary, if it is one that brings particles back."""
-        if self.boundary is None or self.allows(x):
+        if self.boundary is None:
             return x, v
-        return self.boundary(x, v, self.low, self.high)
+        low, high = self._walls(x.shape)
+        within = inside(x, low, high)
+        if np.count_nonzero(within) < x.size:
+            out = ~within
+            x, v = x.copy(), v.copy()
+            x[out], v[out] = self.boundary(x[out], v[out], low[out], high[out])
+        return x, v
 
     def allows(self, x: np.ndarray) -> bool:
         """Whether the objective may see all of these points."""
         if not self.bounded:
             return np.maximum.reduce(np.abs(x), axis=None) <= FAR
-        return np.count_nonzero(inside(x, self.low, self.high)) == x.size
+        return np.count_nonzero(inside(x, *self._walls(x.shape))) == x.size
+
+    def _walls(self, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+        """The bounds in full, since broadcasting along short rows is slow."""
+        if len(shape) == 1:
+            return self.low, self.high
+        walls = self._tiled
+        if walls[0].shape != shape:
+            walls = self._tiled = tuple(
+                np.broadcast_to(a, shape).copy() for a in (self.low, self.high)
+            )
+        return walls
 
     def diverged(self, x: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Whether each of the (trials, n, d) swarms has exploded."""

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic import Real, formula, select
-from ..draws import Key, pair, split
+from ..draws import Key, halves, split
 
 
 @formula
 def link_holds(step_key: Key, i: Key, j: Key, failure: float) -> Any:
     """Whether i and j can hear each other in this step. A particle always hears itself."""
-    return (i == j) | (pair(split(step_key, np.minimum(i, j)), np.maximum(i, j))[0] >= failure)
+    r, _ = halves(split(split(step_key, np.minimum(i, j)), np.maximum(i, j)))
+    return (i == j) | (r >= failure)
 
 
 @formula

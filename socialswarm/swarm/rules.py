@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from .. import checks
-from ..arithmetic import Real, clamp, exp, formula, normal, select
+from ..arithmetic import Real, clamp, formula, logistic_beats, normal, select
 
 Draws: TypeAlias = Sequence[Real]
 
@@ -174,13 +174,13 @@ class Binary(Rule):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.number("phi", self.phi, 0)
-        checks.positive("vmax", self.vmax)
+        checks.number("vmax", checks.positive("vmax", self.vmax), 0, 700)
 
     def velocity(self, x: Real, v: Real, p: Real, g: Real, r: Draws, t: int) -> Real:
         return clamp(v + self.phi * (r[0] * (p - x) + r[1] * (g - x)), -self.vmax, self.vmax)
 
     def position(self, x: Real, v: Real, p: Real, g: Real, r: Draws, t: int) -> Real:
-        return select(r[2] * (1.0 + exp(-v)) < 1.0, 1.0, 0.0)
+        return select(logistic_beats(v, r[2]), 1.0, 0.0)
 
 
 RULES: dict[str, type[Rule]] = {

@@ -193,7 +193,7 @@ def nudged(method):
     ("owner", "name", "bug"),
     [
         (Particle, "evaluate", accept_ties),
-        (NumpyEngine, "_update_top", lambda self, turn: None),
+        (NumpyEngine, "_update_top", lambda self, rows, at: None),
         (NumpyEngine, "run", nudged(NumpyEngine.run)),
         (CompiledEngine, "run", nudged(CompiledEngine.run)),
     ],

@@ -207,7 +207,7 @@ def test_auto_compiles_only_where_it_pays(python):
 
 
 def test_the_compiled_engine_says_what_it_cannot_run():
-    with pytest.raises(ValueError, match="neither built in nor a numba.njit"):
+    with pytest.raises(ValueError, match="neither built in nor a numba"):
         ss.run(RING, logged(SPHERE)[0], engine="compiled")
 
     @dataclass(frozen=True)
