@@ -42,7 +42,7 @@ def cascade(trace: Trace, discovery: int, definition: str) -> pd.DataFrame:
     paths = _paths(trace, discovery, ids)
     return pd.DataFrame(
         {
-            "particle": labels(trace)[particle],
+            "particle": labels(trace.nodes)[particle],
             "discovery": ids,
             "iteration": t,
             "delay": t - t[0],
@@ -62,7 +62,7 @@ def takeover(trace: Trace, discovery: int, definition: str) -> pd.Series:
 
 
 def _paths(trace: Trace, discovery: int, ids: np.ndarray) -> list[tuple]:
-    """The particles through which each of `ids` descends from the discovery; empty if it does not."""
+    """The particles by which each of `ids` descends from the discovery; empty if it does not."""
     carrier, finder = carriers(trace, discovery).item, trace.events.particle.item
     known: dict[int, tuple] = {-1: (), discovery: (trace.nodes[finder(discovery)],)}
     for end in ids.tolist():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -22,19 +22,19 @@ Centralities = Mapping[str, Callable[[nx.Graph], Mapping[Any, float]]]
 SAMPLED_GRAPHS = 20  # of a graph that changes more often, centralities are taken on so many
 
 
-def labels(trace: Trace) -> pd.Index:
+def labels(nodes: Sequence[Hashable]) -> pd.Index:
     """The labels, none of them converted to the type of another."""
     import pandas as pd
 
-    alike = len(set(map(type, trace.nodes))) == 1
-    return pd.Index(list(trace.nodes), dtype=None if alike else object, tupleize_cols=False)
+    alike = len(set(map(type, nodes))) == 1
+    return pd.Index(list(nodes), dtype=None if alike else object, tupleize_cols=False)
 
 
 def discoveries(trace: Trace, ids: np.ndarray) -> pd.DataFrame:
     return _frame(
         id=ids,
         iteration=trace.events.iteration[ids],
-        particle=labels(trace)[trace.events.particle[ids]],
+        particle=labels(trace.nodes)[trace.events.particle[ids]],
         value=trace.events.value[ids],
         parent=trace.parents[ids],
     )
@@ -76,7 +76,7 @@ def leaders(trace: Trace) -> pd.DataFrame:
     particle = trace.events.particle[ids[t]]
     return _frame(
         iteration=t,
-        particle=labels(trace)[particle],
+        particle=labels(trace.nodes)[particle],
         discovery=ids[t],
         value=trace.events.value[ids[t]],
         changed=np.diff(particle, prepend=particle[:1]) != 0,
@@ -110,7 +110,7 @@ def influence_shares(trace: Trace, first: int, last: int, extra: Centralities) -
         wirings = [trace.wiring_at(t) for t in np.linspace(first, last, SAMPLED_GRAPHS, dtype=int)]
         steps = [1] * SAMPLED_GRAPHS
     columns = {
-        "particle": labels(trace),
+        "particle": labels(trace.nodes),
         "share": followed / (followed.sum() or np.nan),
         "followed": followed,
         "followed_self": own,
@@ -118,12 +118,12 @@ def influence_shares(trace: Trace, first: int, last: int, extra: Centralities) -
         "degree": degree,
         "closeness": np.average([closeness(wiring) for wiring in wirings], 0, steps),
     }
+    if not isinstance(extra, Mapping) or any(k in columns or not callable(extra[k]) for k in extra):
+        raise ValueError(
+            "centralities must map new column names to functions of a graph, such as "
+            f"{{'betweenness': nx.betweenness_centrality}}; got {extra!r}"
+        )
     for name, function in extra.items():
-        if name in columns or not isinstance(name, str) or not callable(function):
-            raise ValueError(
-                "centralities must map new column names to functions of a graph, such as "
-                f"{{'betweenness': nx.betweenness_centrality}}; got {name!r}: {function!r}"
-            )
         scores = (function(wiring.graph()) for wiring in wirings)
         columns[name] = np.average([[s[node] for node in trace.nodes] for s in scores], 0, steps)
     return _frame(**columns)
@@ -139,7 +139,7 @@ def _named(trace: Trace, indices: np.ndarray) -> pd.Categorical:
     """Labels in a byte or two each; missing for -1."""
     import pandas as pd
 
-    return pd.Categorical.from_codes(indices, labels(trace))
+    return pd.Categorical.from_codes(indices, labels(trace.nodes))
 
 
 def _values(trace: Trace, ids: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ class Trace:
         return tables.moves(self, *self._window(first, last))
 
     def voices(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
-        """A row for each discovery that guided a move, with its source and its share of the pull."""
+        """A row for each discovery that guided a move, with its source and share of the pull."""
         return tables.voices(self, *self._window(first, last))
 
     def graph(self, iteration: int = 1) -> nx.Graph:
@@ -116,7 +116,7 @@ class Trace:
         return cascades.cascade(self, self._discovery(discovery), definition)
 
     def takeover(self, discovery: int | None = None, definition: str = "lineage") -> pd.Series:
-        """The share of the swarm in a discovery's cascade, by delay. By default, the best start's."""
+        """The share of the swarm in a cascade, by delay. By default, in the best start's."""
         return cascades.takeover(self, self._discovery(discovery, 0), definition)
 
     def ancestry(self, discovery: int | None = None) -> pd.DataFrame:
@@ -146,7 +146,7 @@ class Trace:
 
         `centralities` adds columns, as in `{"betweenness": nx.betweenness_centrality}`.
         """
-        return tables.influence_shares(self, *self._window(first, last), dict(centralities or {}))
+        return tables.influence_shares(self, *self._window(first, last), centralities or {})
 
     def unused_edges(self, first: int = 1, last: int | None = None) -> list[tuple[Hashable, ...]]:
         """The edges along which nobody followed; in an undirected graph, either way."""
@@ -156,7 +156,7 @@ class Trace:
 
     @cached_property
     def leaders(self) -> pd.DataFrame:
-        """A row an iteration: who held the swarm's best after it, and whether that had `changed`."""
+        """A row an iteration: who held the swarm's best after it, and whether that `changed`."""
         return tables.leaders(self)
 
     def interaction_diversity(
