@@ -1,5 +1,7 @@
 """The multimodal problem generator of Kennedy and Spears (1998)."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,12 @@ from .. import draws
 from ..checks import fits, whole
 from .built_in import BuiltIn
 from .problem import Problem
+
+# Comparisons of two words that take NumPy a millisecond. Searches that make such calls soon repay
+# the second that it takes to load Numba and compile. Both ways count the same whole numbers.
+LARGE = 2**20
+
+_TWOS, _FOURS, _EIGHTS, _BYTES = (np.uint64((2**64 - 1) // k) for k in (3, 5, 17, 255))
 
 
 def peaks(bits: int, peaks: int, seed: int | None = None) -> Problem:
@@ -34,16 +42,53 @@ def peaks(bits: int, peaks: int, seed: int | None = None) -> Problem:
 
 def pack(strings: np.ndarray) -> np.ndarray:
     """Bit strings as 64-bit words, first bit lowest."""
-    bits = strings.shape[-1]
-    padded = np.zeros((*strings.shape[:-1], -(-bits // 64) * 64), dtype=bool)
+    *shape, bits = strings.shape
+    words = -(-bits // 64)
+    padded = np.zeros((*shape, 64 * words), dtype=bool)
     padded[..., :bits] = strings
-    return np.packbits(padded, axis=-1, bitorder="little").view("<u8")
+    return np.packbits(padded, bitorder="little").view("<u8").reshape(*shape, words)
+
+
+def unpack(words: np.ndarray, bits: int) -> np.ndarray:
+    """The strings that `pack` made these words of."""
+    padded = np.unpackbits(np.ascontiguousarray(words, "<u8").view(np.uint8), bitorder="little")
+    return padded.view(bool).reshape(*words.shape[:-1], 64 * words.shape[-1])[..., :bits]
 
 
 def nearest_peak(x: np.ndarray, data: np.ndarray, which: Any) -> np.ndarray:
     """The fitness of each row of `x` on instance `which` of `data`: (instances, words, peaks)."""
     words, bits = pack(x), x.shape[-1]
+    if words.size * data.shape[2] >= LARGE:
+        rows, instances = words.reshape(-1, data.shape[1]), np.full(x.shape[:-1], which).ravel()
+        return (bits - _compiled()(rows, data, instances).reshape(x.shape[:-1])) / bits
     hamming = np.zeros((*x.shape[:-1], data.shape[2]), dtype=np.min_scalar_type(bits))
     for w in range(data.shape[1]):
-        hamming += np.bitwise_count(words[..., w, None] ^ data[which, w])
+        hamming += np.bitwise_count(words[..., w, None] ^ data[:, w].take(which, axis=0))
     return (bits - hamming.min(axis=-1)) / bits
+
+
+def _least_distances(words: np.ndarray, data: np.ndarray, which: np.ndarray) -> np.ndarray:
+    """Each string's Hamming distance to its nearest peak, as loops for Numba."""
+    least, hamming = np.empty(len(words), np.int64), np.empty(data.shape[2], np.int64)
+    for i in range(len(words)):
+        for k in range(len(hamming)):
+            hamming[k] = 0
+        for w in range(words.shape[1]):
+            word, peak_words = words[i, w], data[which[i], w]
+            for k in range(len(hamming)):
+                z = word ^ peak_words[k]  # the usual sideways sum, which LLVM knows as popcount
+                z -= (z >> np.uint64(1)) & _TWOS
+                z = (z & _FOURS) + ((z >> np.uint64(2)) & _FOURS)
+                z = (z + (z >> np.uint64(4))) & _EIGHTS
+                hamming[k] += np.int64((z * _BYTES) >> np.uint64(56))
+        least[i] = hamming[0]
+        for distance in hamming:
+            least[i] = min(least[i], distance)
+    return least
+
+
+@cache
+def _compiled() -> Callable[..., np.ndarray]:
+    import numba
+
+    return numba.njit(nogil=True)(_least_distances)
