@@ -321,7 +321,7 @@ def _overtaking(runs: Runs) -> pd.DataFrame:
     def crossing(ahead: pd.Series) -> float:
         if (ahead > 0).all():
             return ahead.index[0]
-        last = ahead[ahead.index[ahead <= 0][-1] :].iloc[:2]
+        last = ahead.loc[ahead.index[ahead <= 0][-1] :].iloc[:2]
         return np.interp(0, last, last.index)
 
     curves = runs.mean_curves.loc[100]

@@ -1,6 +1,6 @@
 """The algorithms and problems of the paper, of the sweep and of the closing suggestions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import socialswarm as ss
@@ -57,7 +57,9 @@ def peaks(L: int, P: int, seed: int) -> ss.Problem:
     return ss.problems.peaks(L, P, seed)
 
 
-def study(algorithms: Mapping[str, Any], trials: int, L: Sequence[int] = LEVELS) -> ss.Study:
+def study(
+    algorithms: Mapping[str, Any], trials: int, L: list[int] = LEVELS, P: list[int] = LEVELS
+) -> ss.Study:
     """One run of each algorithm on each of `trials` problems a cell.
 
     All meet the same problems, but from starts of their own: had the paper's four shared theirs,
@@ -65,7 +67,7 @@ def study(algorithms: Mapping[str, Any], trials: int, L: Sequence[int] = LEVELS)
     """
     return ss.Study(
         algorithms,
-        [ss.ProblemFamily(peaks, L=list(L), P=LEVELS)],
+        [ss.ProblemFamily(peaks, L=L, P=P)],
         trials,
         evaluations=BUDGET,
         checkpoints=MEASUREMENTS,

@@ -36,6 +36,10 @@ class Runs:
     def __init__(self, table: pd.DataFrame, curves: pd.DataFrame) -> None:
         self.table, self.curves = table, curves.loc[table["trial_id"]]
 
+    def __add__(self, other: "Runs") -> "Runs":
+        table = pd.concat([self.table, other.table], ignore_index=True)
+        return Runs(table, pd.concat([self.curves, other.curves]))
+
     def only(self, names: Mapping[str, str]) -> "Runs":
         """The runs of some algorithms, each under a new name."""
         rows = self.table[self.table["algorithm"].isin(list(names))]
