@@ -1,8 +1,24 @@
 """Many trials: their design, running, storage, statistics and report."""
 
 from .families import GraphFamily, ProblemFamily
+from .prediction import Predictor, cross_validate, noise_ceiling
 from .report import Claim, Report
+from .resampling import bootstrap
 from .results import Results, load_results
+from .search import search_graphs
 from .study import Study
 
-__all__ = ["Claim", "GraphFamily", "ProblemFamily", "Report", "Results", "Study", "load_results"]
+__all__ = [
+    "Claim",
+    "GraphFamily",
+    "Predictor",
+    "ProblemFamily",
+    "Report",
+    "Results",
+    "Study",
+    "bootstrap",
+    "cross_validate",
+    "load_results",
+    "noise_ceiling",
+    "search_graphs",
+]

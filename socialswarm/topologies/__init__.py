@@ -1,5 +1,6 @@
 """Graphs to put a swarm on. All are plain networkx graphs."""
 
+from socialswarm.topologies.assortment import varied
 from socialswarm.topologies.files import read_graph
 from socialswarm.topologies.measures import describe, measurable
 from socialswarm.topologies.named import NAMED, gbest, pyramid, ring, small, star, von_neumann
@@ -16,5 +17,6 @@ __all__ = [
     "small",
     "star",
     "to_specification",
+    "varied",
     "von_neumann",
 ]
