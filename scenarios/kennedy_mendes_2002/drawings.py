@@ -1,0 +1,134 @@
+"""The figures of both reports."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+import socialswarm as ss
+
+BLUE, ORANGE, GRAY = "#0072B2", "#D55E00", "#999999"
+COLORS = [BLUE, ORANGE, "#009E73", "#CC79A7", "#E69F00"]
+K_COLORS = dict(zip([5, 10, 3, 4], COLORS, strict=False))
+
+
+def panels(
+    count: int, width: float, height: float, across: int = 4, **shared: bool
+) -> tuple[Figure, list]:
+    """A figure with `count` axes of that size each."""
+    across, down = min(count, across), -(-count // across)
+    figure = Figure((width * across, height * down), layout="constrained")
+    axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def networks(graphs: dict[str, nx.Graph], across: int = 4) -> Figure:
+    """Graphs side by side, under their titles."""
+    figure, axes = panels(len(graphs), 2.4, 2.8, across)
+    for ax, (title, graph) in zip(axes, graphs.items(), strict=True):
+        ss.plots.network(graph, ax, title=title)
+    return figure
+
+
+def unrolled(torus: nx.Graph, columns: int) -> nx.Graph:
+    """A torus that is numbered row by row, less the edges that wrap round."""
+    flat = nx.Graph([edge for edge in torus.edges if abs(edge[0] - edge[1]) in (1, columns)])
+    nx.set_node_attributes(flat, {v: (v % columns, -(v // columns)) for v in flat}, "pos")
+    return flat
+
+
+def bars(ax, table: pd.DataFrame, name: str, colors: list[str] | str = BLUE) -> None:
+    """Each row's estimate as a dot on its interval, from the top down."""
+    y = -np.arange(len(table))
+    ax.hlines(y, table[f"{name}_low"], table[f"{name}_high"], colors, linewidth=1.2)
+    ax.scatter(table[name], y, s=16, c=colors, zorder=3)
+    ax.set_yticks(y, table.index)
+    ax.set_ylim(-len(table) + 0.3, 0.7)
+    ax.grid(axis="x", color="#eeeeee")
+
+
+def ranking(ranks: pd.DataFrame) -> Figure:
+    """Every group's rank, with the special graphs picked out."""
+    figure, (ax,) = panels(1, 7, 9.5)
+    special = ~ranks.index.str.startswith("k=")
+    bars(ax, ranks, "rank", np.where(special, ORANGE, GRAY).tolist())
+    for label, is_special in zip(ax.get_yticklabels(), special, strict=True):
+        label.set(fontsize=7, color=ORANGE if is_special else "black")
+    ax.set_xlabel("rank by the mean of three ranks (1 is best), with 95% interval")
+    return figure
+
+
+def by_function(table: pd.DataFrame) -> Figure:
+    """For each function, a group's mean percentile."""
+    figure, axes = panels(table["problem"].nunique(), 2.1, 3.2, across=5, sharey=True, sharex=True)
+    for ax, (problem, rows) in zip(axes, table.groupby("problem", sort=False), strict=True):
+        colors = np.where(rows["group"].str.startswith("k"), BLUE, ORANGE).tolist()
+        bars(ax, rows.set_index("group"), "percentile", colors)
+        ax.set(title=problem, xlim=(0, 100), xticks=[0, 25, 50, 75, 100])
+    figure.supxlabel(
+        "mean percentile of the best value at 1,000 iterations (lower is better)", size=10
+    )
+    return figure
+
+
+def second_stage(second: pd.DataFrame) -> Figure:
+    """The finalists' one run against their many, and speed against success."""
+    figure, axes = panels(3, 3.6, 3.4)
+    labels = {
+        "single performance": "performance in the single run",
+        "single iterations": "mean iterations in the single run",
+        "performance": "performance when run again",
+        "iterations": "median iterations when run again",
+        "proportion": "proportion when run again",
+    }
+    views = [
+        ("single performance", "performance"),
+        ("single iterations", "iterations"),
+        ("iterations", "proportion"),
+    ]
+    for ax, (x, y) in zip(axes, views, strict=True):
+        for k, rows in second.groupby("k"):
+            ax.scatter(
+                rows[x],
+                rows[y],
+                s=12,
+                alpha=0.7,
+                linewidths=0,
+                color=K_COLORS[k],
+                label=f"k = {k:g}",
+            )
+        ax.set(xlabel=labels[x], ylabel=labels[y])
+    figure.legend(
+        *axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
+    )
+    return figure
+
+
+def profiles(curves: dict[str, dict[str, pd.DataFrame]], measure: str | None = None) -> Figure:
+    """Panels of binned means with 95% bands. Each is named for its measure, or all share one."""
+    figure, axes = panels(len(curves), *((5.2, 4.4) if measure else (2.7, 3)), sharey=True)
+    for ax, (name, lines) in zip(axes, curves.items(), strict=True):
+        for (label, line), color in zip(lines.items(), COLORS, strict=False):
+            ax.plot(line["mean"], color=color, marker=".", label=label)
+            ends = (line["mean"] + side * 1.96 * line["sem"] for side in (-1, 1))
+            ax.fill_between(line.index, *ends, color=color, alpha=0.2, linewidth=0)
+        ax.set_xlabel((measure or name).replace("_", " "))
+        if measure:
+            ax.set_title(name)
+            ax.legend(
+                fontsize=8, ncols=2, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.15)
+            )
+    axes[0].set_ylabel("mean percentile (lower is better)")
+    return figure
+
+
+def contest(chances: dict[str, pd.DataFrame]) -> Figure:
+    """For each rival, the winner's chances. The first two rows are means of the others."""
+    figure, axes = panels(len(chances), 4.6, 3.6, sharey=True, sharex=True)
+    for ax, (rival, table) in zip(axes, chances.items(), strict=True):
+        ax.axvline(0.5, color=GRAY, linewidth=1)
+        bars(ax, table, "value", [ORANGE] * 2 + [BLUE] * (len(table) - 2))
+        ax.set(title=f"against {rival}", xlabel="chance that the winner ends better")
+    return figure
