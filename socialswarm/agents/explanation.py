@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import math
 from collections.abc import Hashable
@@ -142,7 +143,9 @@ def _terms(flight: Flight, move: tuple[Any, ...], result: Explanation) -> Terms:
     """Follow `Particle.move`, and name what each of its stages added."""
     x, v, p, g, r, t = move
     rule = flight.rule
-    free = dataclasses.replace(rule, vmax=1e300) if type(rule) is Binary else rule  # unclamped
+    free = copy.copy(rule)
+    if isinstance(rule, Binary):  # which applies its own limit
+        vars(free)["vmax"] = math.inf
     wanted = free.velocity(x, v, p, g, r, t)
     limited = flight.limit(rule.velocity(x, v, p, g, r, t))
     aimed = rule.position(x, limited, p, g, r, t)

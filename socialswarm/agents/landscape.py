@@ -1,9 +1,9 @@
 """Samples an objective for a picture, without the run's noticing."""
 
 import random
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import perf_counter
 
 import cloudpickle
 import numpy as np
@@ -51,12 +51,10 @@ class Landscape:
         key = window.tobytes() + held.tobytes()
         if self._last is None or self._last[0] != key:
             values = None if self.obstacle else self._sample(point, window)
-            if values is None:
-                note = self.obstacle + f"\n{len(self.shown)} of {len(point):,} coordinates"
-            else:
-                note = "lighter is better" if len(self.shown) == 2 else "the objective"
-                if len(held):
-                    note = f"{len(self.shown)} of {len(point):,} coordinates, cut through ☆\n{note}"
+            note = self.obstacle or ("lighter is better" if len(window) == 2 else "the objective")
+            if len(held):
+                cut = ", cut through ☆" * (values is not None)
+                note = f"{len(window)} of {len(point):,} coordinates{cut}\n{note}"
             self._last = key, Slice(tuple(self.shown), window, values, self.problem.maximize, note)
         return self._last[1]
 
@@ -77,7 +75,7 @@ class Landscape:
 
     def _sample(self, point: np.ndarray, window: np.ndarray) -> np.ndarray | None:
         """Values on the finest grid that there is time for. Each grid holds the one before it."""
-        k, deadline = len(window), time.perf_counter() + SECONDS
+        k, deadline = len(window), perf_counter() + SECONDS
         finest = FINEST if k == 2 else 8 * FINEST
         grid = np.stack(np.meshgrid(*np.linspace(*window.T, finest + 1).T), axis=-1)
         values, known = np.empty(grid.shape[:-1]), np.zeros(grid.shape[:-1], bool)
@@ -88,7 +86,7 @@ class Landscape:
             wanted[every] = True
             todo = np.flatnonzero(wanted & ~known)
             while len(todo):
-                started = time.perf_counter()
+                started = perf_counter()
                 if started > deadline:
                     if done is None:
                         self.obstacle = "no contours: the objective is slow"
@@ -99,7 +97,7 @@ class Landscape:
                 except Exception as error:  # at a point that the run itself may never try
                     self.obstacle = f"no contours: {type(error).__name__}"
                     return None
-                if time.perf_counter() - started < SECONDS / 20 and batch * len(point) < 2**20:
+                if perf_counter() - started < SECONDS / 20 and batch * len(point) < 2**20:
                     batch *= 2
             known, done, stride = wanted, values[every], stride // 2
         return done

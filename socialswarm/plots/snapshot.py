@@ -122,6 +122,7 @@ class Picture:
         w, h = self.figure.get_size_inches()
         ax = self.figure.add_axes((left / w, bottom / h, width / w, height / h))
         ax.tick_params(labelsize=8, length=2, pad=2)
+        ax.xaxis.set_tick_params(pad=4)
         for axis in (ax.xaxis, ax.yaxis):
             axis.label.set_fontsize(9)
         return ax
@@ -148,7 +149,7 @@ class Picture:
             end = now.iteration + 1
             line.set_data(np.arange(end), curves[k][:end])
             line.set(marker="o", markersize=4, markevery=[end - 1], **line_style(k))
-        bests = [f"{now.best_values[now.leader]:.4g}" for now in snapshots]
+        bests = [f"{now.best_values[now.leader]:.6g}" for now in snapshots]
         if len(snapshots) == 1:
             ax.set_title(f"best: {bests[0]}", fontsize=9, y=1, loc="right")
         else:
@@ -159,5 +160,14 @@ class Picture:
 def as_png(image: Image.Image) -> bytes:
     """A small PNG file of a picture."""
     file = io.BytesIO()
-    image.quantize(method=Image.Quantize.FASTOCTREE).save(file, "png")
+    reduced(image, 256).save(file, "png")
     return file.getvalue()
+
+
+def reduced(image: Image.Image, colors: int) -> Image.Image:
+    """The image in so many colors, of which one is pure white."""
+    image = image.quantize(colors, Image.Quantize.FASTOCTREE)
+    palette = np.reshape(image.getpalette() or [], (-1, 3))
+    palette[palette.sum(axis=1).argmax()] = 255
+    image.putpalette(palette.ravel().tolist())
+    return image

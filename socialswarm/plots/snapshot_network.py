@@ -94,22 +94,15 @@ class NetworkPanel(Panel):
         centers, radius = self.xy * self.unit, self.size / 2
         taken = [Bbox([center - radius, center + radius]) for center in centers]
         font = min(8, 0.66 * self.size) if self.inside else 7
-        paths, limit = [], REACH * self.unit
+        paths = []
         for label, center in zip(labels, centers, strict=True):
-            text = TextPath((0, 0), shortened(label, 12).strip() or "·", size=font)
+            text = TextPath((0, 0), shortened(label, 12) or "·", size=font)
             low, high = text.vertices.min(axis=0), text.vertices.max(axis=0)
-            half, path = (high - low) / 2, Path(np.zeros((1, 2)))
-            sides = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
-            outward = sides[np.argsort(-sides @ center, kind="stable")] * (half + radius + 2)
-            for shift in np.zeros((1, 2)) if self.inside else outward:
-                box = Bbox([center + shift - half, center + shift + half])
-                if self.inside or (
-                    not box.count_overlaps(taken) and abs(box.extents).max() < limit
-                ):
-                    path = Path(text.vertices - (low + high) / 2 + shift, text.codes)
-                    taken.append(box.padded(1))
-                    break
-            paths.append(path)
+            place = center if self.inside else self._beside(center, (high - low) / 2, taken)
+            if place is None:
+                paths.append(Path(np.zeros((1, 2))))
+            else:
+                paths.append(Path(text.vertices - (low + high) / 2 + place - center, text.codes))
         # As one collection they draw many times faster than as a Text each.
         collection = PathCollection(paths, offsets=self.xy, offset_transform=self.ax.transData)
         collection.set(facecolor="black", linewidth=0, zorder=5)
@@ -118,6 +111,17 @@ class NetworkPanel(Panel):
         collection.set_transform(Affine2D().scale(self.ax.figure.dpi / 72))
         self.ax.add_collection(collection, autolim=False)
         return collection
+
+    def _beside(self, center: np.ndarray, half: np.ndarray, taken: list[Bbox]) -> np.ndarray | None:
+        """Take the first free place for a label that reaches `half` each way. All is in points."""
+        x, y = np.copysign(half + self.size / 2 + 3, center)
+        limit = REACH * self.unit - half
+        for shift in (0, y), (0, -y), (x, 0), (-x, 0):
+            place = np.clip(center + shift, -limit, limit)
+            if not (box := Bbox([place - half, place + half])).count_overlaps(taken):
+                taken.append(box.padded(1))
+                return place
+        return None
 
 
 def _gap(xy: np.ndarray) -> float:

@@ -72,7 +72,7 @@ class SpacePanel(Panel):
             self.marks += self.ax.plot(*pen.T, color="0.15", zorder=3, **faint)
         edge = np.clip(xy, *np.transpose([self.ax.get_xlim(), self.ax.get_ylim()]))
         within, size = (edge == xy).all(axis=1), 6.5 if len(xy) <= 60 else 4
-        for which, marker in ((within, "o"), (~within, "X")):
+        for which, marker in ((within, "o"), (~within & np.isfinite(edge).all(axis=1), "X")):
             if which.any():
                 self.particles(edge[which], size, colors[which], now.improved[which], marker=marker)
         if np.isfinite(now.best_values[now.leader]):

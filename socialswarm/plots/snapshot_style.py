@@ -38,9 +38,11 @@ class Scale:
         if np.isnan(self.low):
             return np.empty(0), []
         values = np.unique((np.geomspace if self.log else np.linspace)(self.low, self.high, 3))
-        return self.shade(values), [
-            f"{value:.{4 if 1000 <= abs(value) < 9999 else 3}g}" for value in values
-        ]
+        labels = [f"{value:.{4 if 1000 <= abs(value) < 9999 else 3}g}" for value in values]
+        if len(set(labels)) < len(labels):  # too close to tell apart, so give the gap to the best
+            gaps = values - (self.high if self.maximize else self.low)
+            labels = [f"{gap:+.2g}" if gap else "best" for gap in gaps]
+        return self.shade(values), labels
 
 
 class Panel:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from .. import checks
 from ..agents import SwarmModel, display
+from ..plots.snapshot import reduced
 from ..plots.snapshot_style import Scale
 from .playback import Playback, checked
 
@@ -43,12 +44,9 @@ def animate(
     if not path.parent.is_dir():
         raise FileNotFoundError(f"path must be in a folder that exists; got {str(path)!r}")
     runs = [Playback(model, steps) for model in named.values()]
-    for what, found in {
-        "on one problem": [repr(run.model.problem) for run in runs],
-        "at one iteration": [run.first for run in runs],
-    }.items():
-        if len(set(found)) > 1:  # type: ignore[call-overload]
-            raise ValueError(f"models side by side must be {what}; got {found}")
+    starts = [f"{run.model.problem!r} at iteration {run.first}" for run in runs]
+    if len(set(starts)) > 1:
+        raise ValueError(f"models side by side must share a problem and an iteration; got {starts}")
     picture = display.picture(named, coordinates=coordinates, contours=contours)
 
     first, last = runs[0].first, max(run.reach(run.last) for run in runs)
@@ -61,7 +59,7 @@ def animate(
 
     # With one palette for all frames, the file holds only what changes between them.
     samples = np.vstack([np.asarray(frame(t)) for t in (first, min(first + 2, last), last)])
-    palette = Image.fromarray(samples).quantize(96, Image.Quantize.FASTOCTREE)
+    palette = reduced(Image.fromarray(samples), 96)
     opening, *rest = (
         frame(t).quantize(palette=palette, dither=Image.Dither.NONE) for t in range(first, last + 1)
     )

@@ -1,18 +1,22 @@
 """The live page's Solara components: Mesa's SolaraViz, with the swarm's picture beside it."""
 
 import html
+import warnings
 from functools import partial
 from typing import Any
 
 import solara
-from mesa.visualization import SolaraViz
-from mesa.visualization.utils import update_counter
 from solara.components.applayout import should_use_embed
 
 from ..agents import SwarmModel, display
 from ..plots.snapshot import Picture
 from .playback import detached
 from .session import DEFAULTS, MENUS, Session, chosen, partner
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", ".*ComponentsView: `use_")  # Solara's lint of Mesa 3.3's code
+    from mesa.visualization import SolaraViz
+    from mesa.visualization.utils import update_counter
 
 served: Any = None  # the page that `serve` shows: Solara's server finds it by name
 

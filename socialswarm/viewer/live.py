@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 import webbrowser
 from typing import Any
 
@@ -44,7 +45,8 @@ def serve(
     except OSError as error:
         why = os.strerror(error.errno or 0)
         raise OSError(f"cannot listen on port {port} ({why}); choose another port") from None
-    with listener:
+    with listener, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Cookies with samesite=none")  # it falls back to "lax"
         app = _application(model, options)
         address = f"http://{HOST}:{listener.getsockname()[1]}"
         print(f"The live page is at {address} (Ctrl+C stops it)", flush=True)

@@ -1,0 +1,17 @@
+import pytest
+
+import socialswarm as ss
+
+
+@pytest.fixture
+def make():
+    """Make a model and step it. By default, a ring of 5 on the 2-D sphere."""
+
+    def model(graph=None, problem=None, steps=0, evaluations=None, **settings):
+        swarm = ss.Swarm(ss.topologies.ring(5) if graph is None else graph, **settings)
+        made = ss.SwarmModel(swarm, problem or ss.problems.sphere(2), 1, evaluations=evaluations)
+        for _ in range(steps):
+            made.step()
+        return made
+
+    return model

@@ -1,0 +1,177 @@
+import io
+import itertools
+import math
+import random
+
+import networkx as nx
+import numpy as np
+import pytest
+from matplotlib.quiver import Quiver
+from matplotlib.text import Text
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+
+import socialswarm as ss
+from socialswarm.agents import display, landscape
+from socialswarm.plots.snapshot_style import SHADES, Scale
+
+BOX = [(-1, 1)] * 2
+
+
+def drawn(model, **options):
+    """The figure's axes: the network, the search space, the curve and the color bar."""
+    picture = display.picture({display.title(model): model}, **options)
+    display.draw(picture, model)
+    return picture.figure.axes
+
+
+def test_a_model_shows_itself_as_a_small_png(make):
+    png = make(steps=2)._repr_png_()
+    assert Image.open(io.BytesIO(png)).size == (1000, 400)
+    assert len(png) < 40_000
+
+
+def test_the_panels_show_the_model(make):
+    model = make(ss.topologies.star(7), ss.problems.sphere(4), steps=3)
+    network, space, curve, _ = drawn(model, coordinates=(3, 1))
+    (arrows,) = network.findobj(Quiver)
+    nodes = next(c for c in network.collections if len(c.get_linewidths()) == 7)
+    xy = np.asarray(nodes.get_offsets())
+
+    def nearest(points):
+        return np.linalg.norm(points[:, None] - xy, axis=2).argmin(axis=1).tolist()
+
+    ends = zip(nearest(arrows.XY), nearest(arrows.XY + np.c_[arrows.U, arrows.V]), strict=True)
+    assert set(ends) == {(p.informant, p.label) for p in model.particles if p.informant != p.label}
+    bests = [p.best_value for p in model.particles]
+    assert_allclose(
+        nodes.get_facecolors()[[np.argmin(bests), np.argmax(bests)]], SHADES([1.0, 0.0])
+    )
+
+    dots = np.vstack([c.get_offsets() for c in space.collections[1:-1]])
+    assert sorted(dots.tolist()) == sorted(
+        model.positions[:, [3, 1]].clip(*space.get_xlim()).tolist()
+    )
+    assert (space.get_xlabel(), space.get_ylabel()) == ("coordinate 3", "coordinate 1")
+    assert "2 of 4 coordinates, cut through" in space.get_title()
+    same_run = ss.run(model.swarm, model.problem, iterations=3, seed=1, engine="numpy")
+    assert_array_equal(curve.lines[0].get_ydata(), same_run.curve)
+
+
+def test_bits_are_a_raster(make):
+    model = make(problem=ss.problems.peaks(12, 2, seed=1), rule=ss.Binary(), steps=2)
+    assert_array_equal(drawn(model)[1].images[0].get_array(), model.positions)
+
+
+def test_the_scale_runs_from_worst_to_best():
+    values = np.array([1, 100, 10_000, 0, np.inf])
+    assert_allclose(Scale(values, maximize=False).shade(values), [1, 0.5, 0, 1, np.nan])
+    values = np.array([-1.0, 0, 3])
+    assert_allclose(Scale(values, maximize=True).shade(values), [0, 0.25, 1])
+
+
+def test_the_contours_are_a_slice_through_the_point():
+    problem = ss.Problem(lambda x: x[0] + 10 * x[2] + 100 * x[3], [(0, 1), (2, 2), (0, 3), (0, 9)])
+    ground = landscape.Landscape(problem)(np.array([0.5, 2, 0.5, 7]))
+    assert ground.coordinates == (0, 2)  # 1 is fixed
+    assert_allclose(ground.values[[0, 0, -1], [0, -1, 0]], [700, 701, 730])
+
+
+def test_the_window_follows_the_best_out_of_the_initial_range():
+    problem = ss.Problem(lambda x: x @ x, init_range=[(10, 20)] * 2)
+    low, high = landscape.Landscape(problem)(np.zeros(2)).window.T
+    assert (low < 0).all() and (high > 20).all()
+
+
+def test_looking_does_not_change_a_noisy_run(make):
+    def run(look):
+        own, calls = np.random.default_rng(0), []
+        random.seed(0)
+        np.random.seed(0)  # noqa: NPY002
+
+        def noisy(x):
+            calls.append(x)
+            return x @ x + own.random() + random.random() + np.random.random()  # noqa: NPY002
+
+        model = make(problem=ss.Problem(noisy, BOX))
+        if look:
+            assert "lighter is better" in drawn(model)[1].get_title()
+        model.step()
+        return [p.value for p in model.particles], model.evaluations, len(calls)
+
+    assert run(look=True) == run(look=False)
+
+
+class Counted:
+    """Its count is on the class, so copies add to it too."""
+
+    calls = 0
+
+    def __call__(self, x):
+        Counted.calls += 1
+        return x @ x
+
+
+@pytest.mark.parametrize(("reset", "contours"), [(list, True), (None, False)])
+def test_an_objective_that_keeps_state_or_is_turned_off_is_not_called(make, reset, contours):
+    model = make(problem=ss.Problem(Counted(), BOX, reset=reset))
+    before = Counted.calls
+    assert "contours" in drawn(model, contours=contours)[1].get_title()
+    assert Counted.calls == before
+
+
+@pytest.mark.parametrize(("seconds", "shape"), [(60, None), (0.001, (9, 9)), (1e-6, (65, 65))])
+def test_a_slow_objective_gets_a_coarse_grid_or_none(monkeypatch, seconds, shape):
+    monkeypatch.setattr(Counted, "calls", 0)
+    monkeypatch.setattr(landscape, "perf_counter", lambda: Counted.calls * seconds)
+    view = landscape.Landscape(ss.Problem(Counted(), [(-1, 1)] * 3))
+    assert getattr(view(np.zeros(3)).values, "shape", None) == shape
+    assert (Counted.calls - 1) * seconds < 1.2 * landscape.SECONDS
+    if shape is None:
+        assert "slow" in view(np.ones(3)).note
+        assert Counted.calls == 1  # and it is not tried again
+
+
+def test_an_objective_that_raises_off_the_runs_path_costs_only_the_contours(make):
+    model = make(problem=ss.Problem(lambda x: math.log(x[0]), [(0, 1)] * 2))
+    assert "no contours: ValueError" in drawn(model)[1].get_title()
+
+
+AWKWARD = {
+    "one particle": {"graph": nx.empty_graph(1), "problem": ss.problems.sphere(1)},
+    "200": {"graph": ss.topologies.gbest(200), "problem": ss.problems.rosenbrock(30)},
+    "labels": {"graph": nx.DiGraph([("$x_1", "$a$"), ("", (1, 2)), ("<b>x</b>", "a\nb")])},
+    "never finite": {"problem": ss.Problem(lambda x: math.nan, BOX, name="$x_1")},
+    "flat and fixed": {"problem": ss.Problem(lambda x: 0, [(1, 1)] * 2)},
+    "exploded": {"rule": ss.Inertia(1e200)},
+    "negative": {"problem": ss.Problem(lambda x: -1e9 * x @ x, BOX, maximize=True)},
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_models_draw_with_no_text_overlapping_or_cut_off(make, case):
+    axes = drawn(make(steps=3, **AWKWARD[case]))
+    figure, texts = axes[0].figure, []
+    for ax in axes[1:]:
+        for axis in (ax.xaxis, ax.yaxis):
+            low, high = sorted(axis.get_view_interval())
+            ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=True)
+            texts += [axis.label, *(label for at, label in ticks if low <= at <= high)]
+    texts += [child for ax in axes for child in ax.get_children() if isinstance(child, Text)]
+    boxes = {t: t.get_window_extent() for t in texts + figure.texts if t.get_text()}
+    assert not [(a, b) for a, b in itertools.combinations(boxes, 2) if boxes[a].overlaps(boxes[b])]
+    assert not [t for t in boxes if not all(figure.bbox.contains(*c) for c in boxes[t].corners())]
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"coordinates": (0, 2)}, ValueError, "at most 1; got 2"),
+        ({"coordinates": (1, 1)}, ValueError, "two that differ"),
+        ({"contours": "no"}, ValueError, "True or False"),
+        ({"particle": 9}, KeyError, "no node 9"),
+    ],
+)
+def test_bad_options(make, options, error, message):
+    with pytest.raises(error, match=message):
+        ss.viewer.picture(make(), **options)
