@@ -6,32 +6,24 @@ would pass. Where a claim covers several cells or rivals, the least favorable on
 
 from collections.abc import Iterator
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-import socialswarm as ss
-
-from . import published
 from .design import BUDGET, GAS
-from .runs import Estimate, Runs, share
+from .effects import of_the_appendix, of_the_manova
+from .published import SLOWEST_SWARM
+from .runs import Runs, lead, share
+from .verdicts import Test, test
 
 CROSSING = ["GA", "GA_c"]
 EVERY, ALMOST_NEVER = 0.95, 0.2
 NEGLIGIBLE = 0.01  # in fitness: one bit in a hundred
 
-Test = tuple[str, ss.Claim]  # what is measured, and the claim
-
-
-def test(section: str, text: str, measure: str, estimate: Estimate, **limits: float) -> Test:
-    return measure, ss.Claim(text, section, *estimate, **limits)
-
 
 def of_the_paper(runs: Runs) -> list[Test]:
     """The claims on four algorithms named GA_c, GA_m, GA and PS."""
-    parts = (_the_optimum, _the_race, _the_problems, _the_manova, _the_appendix)
+    parts = (_the_optimum, _the_race, _the_problems, of_the_manova, of_the_appendix)
     return [each for part in parts for each in part(runs)]
 
 
@@ -44,7 +36,12 @@ def _the_optimum(runs: Runs) -> Iterator[Test]:
         return test(section, text, f"share of {len(hits)} runs", share(hits), **limits)
 
     yield counted("7", "PS finds the optimum in every run", ~failed[of["PS"]], above=EVERY)
-    yield counted("7", "PS needs at most 14,620 evaluations", when[of["PS"]] <= 14_620, above=EVERY)
+    yield counted(
+        "7",
+        f"PS needs at most {SLOWEST_SWARM:,} evaluations",
+        when[of["PS"]] <= SLOWEST_SWARM,
+        above=EVERY,
+    )
     yield counted(
         "7",
         "Even the most reliable GA misses the optimum in some runs",
@@ -234,65 +231,6 @@ def _the_problems(runs: Runs) -> Iterator[Test]:
             runs.estimate(lambda r, f=factor, sign=sign: sign * _fall(r.at(20), f).mean(axis=None)),
             above=0,
         )
-
-
-def _the_manova(runs: Runs) -> Iterator[Test]:
-    def least_ratio(ratios: Any) -> Estimate:
-        return runs.least(lambda r: np.log(ratios(r.manova["F"]))).map(np.exp)
-
-    critical = stats.f.isf(0.0001, runs.manova["df"], runs.manova["df_error"])
-    weak = ["time × algorithm × P", "time × algorithm × P × L"]
-    yield test(
-        "6",
-        "Every multivariate effect is significant at 0.0001",
-        "least ratio of F to its critical value",
-        least_ratio(lambda f: f / critical),
-        above=1,
-    )
-    yield test(
-        "6.4, 7",
-        "Next to time, L has by far the largest effect",
-        "least ratio of its F to another's",
-        least_ratio(lambda f: f["time × L"] / f.drop(["time", "time × L"])),
-        above=2,
-    )
-    yield test(
-        "6.5, 6.8",
-        "Algorithm × P and algorithm × P × L are the weakest effects",
-        "least ratio of another's F to theirs",
-        least_ratio(lambda f: np.divide.outer(f.drop(weak).to_numpy(), f[weak].to_numpy())),
-        above=1,
-    )
-
-
-def _the_appendix(runs: Runs) -> Iterator[Test]:
-    for effect, turns in {
-        "algorithm": [20, 4000, 11_000, 18_000],
-        "P": [20, 2000, 8000, 20_000],
-        "L": [20, 2000, 20_000],
-        "algorithm × L": [20, 4000],
-        "algorithm × P": [1000, 7000],
-        "P × L": [3000, 7000],
-    }.items():
-        signs = np.sign(np.diff(published.APPENDIX.loc[turns, effect]))
-        moves = [
-            f"{'rises' if sign > 0 else 'falls'} to {at:,}"
-            for sign, at in zip(signs, turns[1:], strict=True)
-        ]
-        yield test(
-            "6.9",
-            f"From evaluation {turns[0]:,}, F for {effect} {', '.join(moves)}",
-            "least of those moves, in √F",
-            runs.least(
-                lambda r, e=effect, t=turns, s=signs: s * np.diff(r.f_over_time.loc[t, e] ** 0.5)
-            ),
-            above=0,
-        )
-
-
-def lead(measure: pd.DataFrame, name: str) -> pd.DataFrame:
-    """By how much one algorithm exceeds each of the others."""
-    return measure.drop(columns=name).rsub(measure[name], axis=0)
 
 
 def _in_order(measure: pd.Series, first: str, second: str, rest: list[str]) -> list[float]:

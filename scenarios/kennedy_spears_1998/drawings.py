@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import product
+from operator import itemgetter
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -29,8 +30,8 @@ OTHERS = [
 
 
 def figures_1_to_4(runs: Runs) -> Figure:
-    figure, panels = plt.subplots(2, 2, figsize=(9, 6.4), layout="constrained")
-    curves = runs.estimate(lambda r: r.mean_curves)
+    figure, panels = plt.subplots(2, 2, figsize=(9, 6.4), layout="constrained", sharey="row")
+    curves = runs.estimate(lambda r: r.mean_curves).map(_at_most_1)
     for ax, (L, P) in zip(panels.flat, product([20, 100], repeat=2), strict=True):
         shown = slice(6000 if L == 20 else None)
         for name, style in STYLES.items():
@@ -50,9 +51,13 @@ def f_over_time(readings: Mapping[str, Estimate]) -> Figure:
     for ax, (effect, printed) in zip(panels.flat, published.APPENDIX.items(), strict=False):
         for reading, f in readings.items():
             style = STYLES[f"PS {reading}"] | {"marker": ""}
-            _band(ax, f.map(lambda table, effect=effect: table[effect]), f"PS {reading}", style)
+            _band(ax, f.map(itemgetter(effect)), f"PS {reading}", style)
         ax.plot(printed, "k.", label="published")
-        ax.set(title=effect, xlabel="evaluations", ylabel="F", ylim=0, xticks=[0, 10_000, 20_000])
+        ax.set_ylim(0)
+        ax.set_yscale("function", functions=(lambda f: np.sqrt(np.maximum(f, 0)), np.square))
+        ax.set(title=effect, xlabel="evaluations", ylabel="F", xticks=[0, 10_000, 20_000])
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ax.yaxis.set_major_formatter("{x:,.0f}")
     panels[1, 3].axis("off")
     panels[1, 3].legend(*panels[0, 0].get_legend_handles_labels(), loc="center")
     return figure
@@ -60,7 +65,7 @@ def f_over_time(readings: Mapping[str, Estimate]) -> Figure:
 
 def sweep(table: pd.DataFrame, marks: Mapping[str, float]) -> Figure:
     """A panel for each measure of `marks` against Vmax, with a line at the paper's value."""
-    figure, panels = plt.subplots(1, len(marks), figsize=(11, 3.6), layout="constrained")
+    figure, panels = plt.subplots(1, len(marks), figsize=(11, 3.3), layout="constrained")
     for ax, (measure, mark) in zip(panels, marks.items(), strict=True):
         groups = table.set_index("Vmax").groupby("neighborhood", sort=False)
         for (name, rows), style in zip(groups, OTHERS, strict=False):
@@ -68,14 +73,15 @@ def sweep(table: pd.DataFrame, marks: Mapping[str, float]) -> Figure:
                 ax, Estimate(*(rows[measure + end] for end in ("", "_low", "_high"))), name, style
             )
         ax.axhline(mark, color="gray", linewidth=1, label="published")
-        ax.set(title=measure, xlabel="Vmax")
-    panels[0].legend()
+        ax.set(title=measure, xlabel="Vmax", xticks=range(2, 7))
+        ax.title.set_fontsize(11)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
 
 
 def suggestions(runs: Runs, panels: Mapping[str, list[str]]) -> Figure:
     figure, row = plt.subplots(1, len(panels), figsize=(11, 3.8), layout="constrained", sharey=True)
-    curves = runs.estimate(lambda r: r.mean_curves.groupby("algorithm").mean())
+    curves = runs.estimate(lambda r: r.mean_curves.groupby("algorithm").mean()).map(_at_most_1)
     for ax, (title, names) in zip(row, panels.items(), strict=True):
         spare = iter(OTHERS)
         for name in names:
@@ -84,6 +90,10 @@ def suggestions(runs: Runs, panels: Mapping[str, list[str]]) -> Figure:
         _fitness_axes(ax, title)
         ax.legend(loc="lower right", fontsize=9)
     return figure
+
+
+def _at_most_1(fitness: pd.DataFrame) -> pd.DataFrame:
+    return fitness.clip(upper=1)
 
 
 def _band(ax: Axes, line: Estimate, name: str, style: Mapping[str, str]) -> None:

@@ -8,6 +8,7 @@ from . import claims, drawings, tables
 from .design import GAS, READINGS, SEED, SUGGESTIONS, swarm_name
 from .runs import Runs
 from .suggestions import of_the_suggestions
+from .verdicts import verdicts
 
 
 def report(swept: Runs, settings: Sequence[tuple[str, float]], tried: Runs) -> ss.Report:
@@ -47,12 +48,14 @@ def _curves(page: ss.Report, swept: Runs) -> None:
 
 
 def _verdicts(page: ss.Report, readings: dict[str, Runs]) -> None:
-    table = tables.verdicts({name: claims.of_the_paper(runs) for name, runs in readings.items()})
+    table = verdicts({name: claims.of_the_paper(runs) for name, runs in readings.items()})
     page.heading("The paper's claims")
     page.text(
         "A claim holds if its whole interval meets the test, does not hold if none of it does, and "
         "otherwise we cannot tell. Intervals of shares are Clopper and Pearson's; the others come "
-        "from the jackknife over problems."
+        "from the jackknife over problems. “Every run” is read as over 95% of runs, and “almost "
+        "never” as under 20%. Where a claim covers several cells or rivals, the least favorable "
+        "one decides."
     )
     for name in readings:
         counts = ", ".join(f"{verdict} {n}" for verdict, n in table[name].value_counts().items())
@@ -70,7 +73,11 @@ def _statistics(page: ss.Report, readings: dict[str, Runs]) -> None:
     )
     page.heading("The appendix: F over time")
     f = {name: runs.f_estimate(lambda r: r.f_over_time) for name, runs in readings.items()}
-    page.figure("f-over-time", drawings.f_over_time(f), "Each effect's F at each measurement.")
+    page.figure(
+        "f-over-time",
+        drawings.f_over_time(f),
+        "Each effect's F at each measurement, on a square-root scale.",
+    )
     for name in reversed(f):
         page.table(f"appendix {name}", tables.appendix(f[name]), f"With the swarm {name}.")
     page.text("Algorithm × P at 12,000 is printed as 49.73; the last column shows it is 19.73.")
@@ -88,9 +95,10 @@ def _sweep(page: ss.Report, swept: Runs, settings: Sequence[tuple[str, float]]) 
         "sweep",
         drawings.sweep(table, tables.SWEEP_MARKS),
         "The share of runs at L = 100 that find the optimum, and the appendix's F with that swarm "
-        "as PS. A swarm that climbs faster or slower than the paper's changes F.",
+        "as PS. F at 2,000 is too high where the swarm starts too fast, and F at 20,000 where it "
+        "ends too low. All points share the same GA runs.",
     )
-    page.table("sweep", table, "The share and the final fitness are at L = 100, over both P.")
+    page.table("sweep", table, "The shares and the final fitness are at L = 100, over both P.")
 
 
 def _suggestions(page: ss.Report, tried: Runs) -> None:
@@ -100,7 +108,7 @@ def _suggestions(page: ss.Report, tried: Runs) -> None:
         "0.001 to 0.0001 over the run; “shift” also raises the crossover rate from 0 to 0.6. No "
         "swarm takes part, so the verdicts are the same under both readings."
     )
-    page.table("suggestion verdicts", tables.verdicts({"verdict": of_the_suggestions(tried)}))
+    page.table("suggestion verdicts", verdicts({"verdict": of_the_suggestions(tried)}))
     panels = {
         "mutation rates": ["GA_m", "1/L", "0.02/L", "falling"],
         "elitism": ["GA_m", *(name for name in SUGGESTIONS if "elite" in name)],

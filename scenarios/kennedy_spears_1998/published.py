@@ -1,6 +1,8 @@
-"""The F statistics that Kennedy and Spears (1998) print, under this package's names for effects."""
+"""The figures that Kennedy and Spears (1998) print, under this package's names for effects."""
 
 import pandas as pd
+
+SLOWEST_SWARM = 14_620  # the most evaluations that PS needed
 
 # Sections 6.1 to 6.8. Section 6.2 has 851.11 where the others have 851.12.
 MANOVA = pd.DataFrame.from_dict(

@@ -10,9 +10,10 @@ from scipy import stats
 
 import socialswarm as ss
 
-from .design import BUDGET
+from .design import BUDGET, MEASUREMENTS
 
 FACTORS = ["algorithm", "P", "L"]
+TAIL = 0.025
 
 
 class Estimate(NamedTuple):
@@ -52,7 +53,7 @@ class Runs:
 
     def at(self, evaluations: int) -> pd.DataFrame:
         """The mean best fitness so far."""
-        return self.mean_curves[evaluations].unstack()
+        return self._by_cell[evaluations]
 
     @cached_property
     def area(self) -> pd.DataFrame:
@@ -66,19 +67,24 @@ class Runs:
 
     @cached_property
     def manova(self) -> pd.DataFrame:
-        return self._analysis(ss.statistics.manova).set_index("effect")
+        """A row an effect, with the F that is significant at the paper's 0.0001 as `critical`."""
+        table = self._analysis(ss.statistics.manova).set_index("effect")
+        return table.assign(critical=stats.f.isf(0.0001, table["df"], table["df_error"]))
 
     @cached_property
     def f_over_time(self) -> pd.DataFrame:
-        """A row a measurement and a column an effect."""
-        table = self._analysis(ss.statistics.anova_over_time)
+        return self.f_at(MEASUREMENTS)
+
+    def f_at(self, measurements: list[int]) -> pd.DataFrame:
+        """The univariate F, with a row a measurement and a column an effect."""
+        table = self._analysis(ss.statistics.anova_over_time, checkpoints=measurements)
         return table.pivot(index="evaluations", columns="effect", values="F")
 
-    def estimate(self, measure: Callable[["Runs"], Any], tail: float = 0.025) -> Estimate:
+    def estimate(self, measure: Callable[["Runs"], Any]) -> Estimate:
         """A measure with its jackknife interval. For a mean that is Student's interval."""
         value, others = measure(self), np.array([measure(runs) for runs in self._one_left_out])
         n = len(others)
-        reach = stats.t.isf(tail, n - 1) * np.sqrt((n - 1) * others.var(axis=0))
+        reach = stats.t.isf(TAIL, n - 1) * np.sqrt((n - 1) * others.var(axis=0))
         return Estimate(value, value - reach, value + reach)
 
     def f_estimate(self, measure: Callable[["Runs"], Any]) -> Estimate:
@@ -91,13 +97,14 @@ class Runs:
 
         The upper end has Bonferroni's correction: of many measures, one may be low by chance.
         """
-
-        def flat(runs: Runs) -> np.ndarray:
-            return np.ravel(measure(runs))
-
-        value, low, _ = self.estimate(flat)
-        high = self.estimate(flat, 0.025 / len(value)).high
+        value, low, high = self.estimate(lambda runs: np.ravel(measure(runs)))
+        t, wider = stats.t.isf([TAIL, TAIL / len(value)], len(self._one_left_out) - 1)
+        high = value + (high - value) * wider / t
         return Estimate(value, low, high).map(lambda values: float(values.min()))
+
+    @cached_property
+    def _by_cell(self) -> pd.DataFrame:
+        return self.mean_curves.unstack()
 
     @cached_property
     def _one_left_out(self) -> list["Runs"]:
@@ -109,12 +116,17 @@ class Runs:
         cells = [self.table[name].set_axis(values.index) for name in ("L", "P", "algorithm")]
         return values.groupby(cells).mean()
 
-    def _analysis(self, analyze: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+    def _analysis(self, analyze: Callable[..., pd.DataFrame], **options: Any) -> pd.DataFrame:
         """Only F is read, so no time goes into resampling for p."""
-        return analyze(self.table, self.curves, FACTORS, paired=False, resamples=1)
+        return analyze(self.table, self.curves, FACTORS, paired=False, resamples=1, **options)
 
 
 def share(hits: Any) -> Estimate:
     """The share of runs that are hits, with Clopper and Pearson's interval."""
     test = stats.binomtest(int(np.sum(hits)), len(hits))
     return Estimate(float(test.statistic), *map(float, test.proportion_ci()))
+
+
+def lead(measure: pd.DataFrame, name: str) -> pd.DataFrame:
+    """By how much one algorithm exceeds each of the others."""
+    return measure.drop(columns=name).rsub(measure[name], axis=0)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from .claims import Test, lead, test
 from .design import BUDGET, GAS
-from .runs import Runs
+from .runs import Runs, lead
+from .verdicts import Test, test
 
 ENDS_ABOVE = [  # the claim, and the algorithm that must end above another for it to hold
     ("A mutation rate of 1/L helps", "1/L", "GA_m"),

@@ -1,38 +1,25 @@
 """The tables of the report."""
 
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 
 import pandas as pd
 
 from . import published
-from .claims import Test
 from .design import BUDGET, GAS, swarm_name
 from .runs import Estimate, Runs, share
 
+EARLY_AND_LATE = [2000, BUDGET]
 SWEEP_MARKS = {  # the sweep's measures that the paper prints
     "share at the optimum": 1.0,
-    "F for algorithm at 2,000": published.APPENDIX.loc[2000, "algorithm"],
-    "F for algorithm at 4,000": published.APPENDIX.loc[4000, "algorithm"],
+    f"share there by {published.SLOWEST_SWARM:,}": 1.0,
+    **{f"F for algorithm at {at:,}": published.APPENDIX["algorithm"][at] for at in EARLY_AND_LATE},
 }
 
 
 def with_swarm(runs: Runs, neighborhood: str, vmax: float) -> Runs:
     """The paper's experiment: its three GAs, and that swarm as PS."""
     return runs.only({name: name for name in GAS} | {swarm_name(neighborhood, vmax): "PS"})
-
-
-def verdicts(readings: Mapping[str, Iterable[Test]]) -> pd.DataFrame:
-    """A row a claim, with its test and then its verdict under each reading."""
-    rows = []
-    for tests in zip(*readings.values(), strict=True):
-        measure, claim = tests[0]
-        row = {"section": claim.published, "claim": claim.text}
-        row["holds if"] = f"{measure}: {claim.row()['holds if']}"
-        for reading, (_, judged) in zip(readings, tests, strict=True):
-            row[reading] = judged.verdict
-            row |= Estimate(judged.estimate, judged.low, judged.high).columns(f"measured {reading}")
-        rows.append(row)
-    return pd.DataFrame(rows)
 
 
 def outcomes(runs: Runs, by: list[str]) -> pd.DataFrame:
@@ -57,6 +44,7 @@ def manova(readings: Mapping[str, Runs]) -> pd.DataFrame:
     for reading, runs in readings.items():
         table = table.assign(**runs.f_estimate(lambda r: r.manova["F"]).columns(f"F {reading}"))
         table[f"df {reading}"] = _degrees(runs.manova)
+    table["F needed for 0.0001"] = runs.manova["critical"]
     return table
 
 
@@ -64,7 +52,7 @@ def appendix(f: Estimate) -> pd.DataFrame:
     """Each effect's F over time, beside the published one."""
     columns = {}
     for effect, printed in published.APPENDIX.items():
-        columns |= f.map(lambda table, effect=effect: table[effect]).columns(str(effect))
+        columns |= f.map(itemgetter(effect)).columns(str(effect))
         columns[f"{effect}, published"] = printed
     return pd.DataFrame(columns)
 
@@ -77,11 +65,13 @@ def sweep(runs: Runs, settings: Iterable[tuple[str, float]]) -> pd.DataFrame:
         own = paper.table.query("algorithm == 'PS' and L == 100")
         row = {"neighborhood": neighborhood, "Vmax": vmax}
         row |= share(own["success"]).columns("share at the optimum")
+        soon = own["evaluations_to_criterion"] <= published.SLOWEST_SWARM
+        row |= share(soon).columns(f"share there by {published.SLOWEST_SWARM:,}")
         final = paper.estimate(lambda r: r.at(BUDGET).loc[100, "PS"].mean())
         row |= final.map(lambda x: min(x, 1.0)).columns("final fitness")
-        for at in (2000, 4000):
-            f = paper.f_estimate(lambda r, at=at: r.f_over_time.loc[at, "algorithm"])
-            row |= f.columns(f"F for algorithm at {at:,}")
+        f = paper.f_estimate(lambda r: r.f_at(EARLY_AND_LATE)["algorithm"])
+        for at in EARLY_AND_LATE:
+            row |= f.map(itemgetter(at)).columns(f"F for algorithm at {at:,}")
         rows.append(row)
     return pd.DataFrame(rows)
 
