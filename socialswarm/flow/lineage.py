@@ -67,10 +67,10 @@ def carriers(trace: Trace, discovery: int) -> np.ndarray:
     """For each descendant of a discovery, the best of that lineage that guided it; otherwise -1."""
     member = inherit(trace, np.array([discovery])) >= 0
     carrier = np.where(member & (trace.weighting is None), trace.parents, -1)
+    lowest = np.full(len(member) if trace.weighting else 0, np.inf)
     for steps in _blocks_from(trace, discovery) if trace.weighting else ():
         child, guide, _ = _links(trace, steps)
         child, guide = child[member[guide]], guide[member[guide]]
-        lowest = np.full(len(member), np.inf)
         np.minimum.at(lowest, child, trace.costs[guide])
         best = trace.costs[guide] == lowest[child]
         carrier[child[best]] = guide[best]
@@ -96,7 +96,8 @@ def ancestors(trace: Trace, discovery: int) -> tuple[np.ndarray, np.ndarray]:
             while fresh.any():  # more than once only where news travels within a step
                 passed = fresh[child - low] * share
                 np.add.at(weight, guide, passed)
-                fresh = np.bincount(guide[within] - low, passed[within], high - low)
+                fresh = np.zeros(high - low)
+                np.add.at(fresh, guide[within] - low, passed[within])
     weight[discovery] = 0
     ids = np.flatnonzero(weight)
     return np.append(ids, discovery), np.append(weight[ids], 1)

@@ -32,7 +32,7 @@ def catch_up_speed(trace: Trace) -> float:
 def influence_gini(trace: Trace) -> float:
     """The Gini coefficient of the shares of influence: 0 if equal, 1 - 1 / n if one has all."""
     n = len(trace.nodes)
-    ranked = np.sort(influence.exerted(trace._follows, n)[0])
+    ranked = np.sort(influence.exerted(trace._all_follows, n)[0])
     if not ranked.any():
         return np.nan
     return float(((ranked - ranked[::-1]) * np.arange(1 - n, n, 2)).sum() / (2 * n * ranked.sum()))
@@ -40,7 +40,7 @@ def influence_gini(trace: Trace) -> float:
 
 def unused_edge_share(trace: Trace) -> float:
     """The share of the graph's edges along which nobody ever followed."""
-    _, used = influence.edge_use(trace, 1, trace.iterations, trace._follows)
+    _, used = influence.edge_use(trace, 1, trace.iterations, trace._all_follows)
     return float(np.mean(~used)) if len(used) else np.nan
 
 

@@ -85,7 +85,7 @@ def leaders(trace: Trace) -> pd.DataFrame:
 
 def influence_graph(trace: Trace, first: int, last: int) -> nx.DiGraph:
     n, nodes = len(trace.nodes), trace.nodes
-    counts, fruitful = influence.follows(trace, first, last), influence.fruitful(trace, first, last)
+    counts, fruitful = trace._follows(first, last), influence.fruitful(trace, first, last)
     found = np.zeros(len(counts.keys))
     found[np.searchsorted(counts.keys, fruitful.keys)] = fruitful.totals
     graph = nx.DiGraph(first=first, last=last)
@@ -101,7 +101,7 @@ def influence_graph(trace: Trace, first: int, last: int) -> nx.DiGraph:
 
 def influence_shares(trace: Trace, first: int, last: int, extra: Centralities) -> pd.DataFrame:
     n = len(trace.nodes)
-    followed, own = influence.exerted(influence.follows(trace, first, last), n)
+    followed, own = influence.exerted(trace._follows(first, last), n)
     spans = trace.graphs_during(first, last) or [(trace.wiring_at(first), range(1))]
     steps = [len(span) for _, span in spans]
     degree = sum(len(span) * np.bincount(w.sources, minlength=n) for w, span in spans) / sum(steps)

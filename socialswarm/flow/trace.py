@@ -16,6 +16,7 @@ import numpy as np
 from .. import checks
 from ..swarm.wiring import Wiring
 from . import cascades, influence, leadership, lineage, listening, storage, tables
+from .influence import Tally
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -151,7 +152,7 @@ class Trace:
     def unused_edges(self, first: int = 1, last: int | None = None) -> list[tuple[Hashable, ...]]:
         """The edges along which nobody followed; in an undirected graph, either way."""
         window, n = self._window(first, last), len(self.nodes)
-        edges, used = influence.edge_use(self, *window, influence.follows(self, *window))
+        edges, used = influence.edge_use(self, *window, self._follows(*window))
         return [(self.nodes[key // n], self.nodes[key % n]) for key in edges[~used].tolist()]
 
     @cached_property
@@ -187,7 +188,7 @@ class Trace:
     def load(cls, path: str | os.PathLike[str]) -> Trace:
         """Read a file that `save` wrote. No code in it can run."""
         fields = storage.load(path)
-        return cls(**fields | {"events": Events(*fields["events"])})
+        return cls(events=Events(*fields.pop("events")), **fields)
 
     # Arrays, for measures of your own
 
@@ -222,8 +223,12 @@ class Trace:
         return listening.turns(self)
 
     @cached_property
-    def _follows(self) -> influence.Tally:
+    def _all_follows(self) -> Tally:
         return influence.follows(self, 1, self.iterations)
+
+    def _follows(self, first: int, last: int) -> Tally:
+        whole = (first, last) == (1, self.iterations)
+        return self._all_follows if whole else influence.follows(self, first, last)
 
     def _window(self, first: int, last: int | None) -> tuple[int, int]:
         first = checks.whole("first", first, 1, max(1, self.iterations))

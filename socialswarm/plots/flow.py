@@ -53,7 +53,7 @@ def influence(
             arrowstyle="-|>",
             connectionstyle="arc3,rad=0.15",  # so that the two ways do not overlap
             mutation_scale=5 + 5 * strength,
-            linewidth=0.2 + 4 * strength,
+            linewidth=0.2 + 4 * strength * min(1, 120 / len(edges)),
             shrinkA=radius[u],
             shrinkB=radius[v],
             color=COLORS[0],
@@ -64,7 +64,9 @@ def influence(
     x, y = np.transpose([places[node] for node in graph])
     ax.scatter(x, y, s=sizes, color="white", edgecolor=COLORS[1], zorder=3)
     for node in graph if len(graph) <= LABELED else ():
-        ax.annotate(plain(node), places[node], ha="center", va="center", fontsize=7, zorder=4)
+        ax.annotate(
+            plain(node), tuple(places[node]), ha="center", va="center", fontsize=7, zorder=4
+        )
     unit = "steps" if weight == "weight" else "discoveries"
     span = f"steps {first:,} to {graph.graph['last']:,}"
     ax.set_title(f"Influence in {span} (widest: {strongest:,.0f} {unit})", fontsize=10)

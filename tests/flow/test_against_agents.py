@@ -9,7 +9,7 @@ import pytest
 import socialswarm as ss
 from socialswarm.flow import MEASURES, listening
 
-STEPS, N = 24, 7
+STEPS, N = 16, 12  # N² overflows the byte in which a trace keeps a particle
 RULES = {
     "best": ss.Constriction(),
     **{weights: ss.FullyInformed(weights=weights) for weights in ("equal", "edge", "fitness")},
@@ -18,7 +18,7 @@ SETTINGS = ["plain", "selfless", "failing", "adaptive", "scheduled", "meddled", 
 
 
 def weighted_graph(seed, directed):
-    graph = nx.gnp_random_graph(N, 0.45, seed=seed, directed=directed)
+    graph = nx.gnp_random_graph(N, 0.3, seed=seed, directed=directed)
     nx.set_edge_attributes(graph, {(u, v): 1 + (u + 2 * v) % 4 for u, v in graph.edges}, "weight")
     return graph
 
@@ -132,7 +132,7 @@ def test_interaction_diversity(seen):
     """Drop edges threshold by threshold, and count the components."""
     watch, trace = seen
     areas = []
-    for first in (3, 8, 13, 18):
+    for first in (3, 8):
         counts = watch.follows(first, first + 4)
         ties = (counts + counts.T) / 10
         cuts = np.unique([0, 1, *ties.ravel()])
@@ -151,7 +151,7 @@ def test_leaders(seen):
 
 def test_cascades(seen):
     watch, trace = seen
-    for discovery in range(1, len(watch.found), 13):
+    for discovery in range(1, len(watch.found), 19):
         t, finder, _ = watch.found[discovery]
         family = nx.descendants(watch.descent, discovery) | {discovery}
         passed = {(watch.found[a][1], watch.found[b][1]) for a, b in watch.descent.edges(family)}

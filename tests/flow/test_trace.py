@@ -258,3 +258,11 @@ def test_hearing_all_needs_no_table_of_steps_by_edges():
         return most
 
     assert peak(600) < 1.2 * peak(100)
+
+
+def test_a_tie_for_the_lead_goes_by_the_seed_and_not_by_label():
+    flat, swarm = ss.Problem(lambda x: 0.0, bounds=[(0, 1)]), ss.Swarm(nx.complete_graph(4))
+    traces = [ss.run(swarm, flat, 1, seed=seed, trace=True).trace for seed in range(30)]
+    leaders = [trace.leaders["particle"][0] for trace in traces]
+    assert leaders == [trace.informants[0, 0] for trace in traces]
+    assert set(leaders) == {0, 1, 2, 3}

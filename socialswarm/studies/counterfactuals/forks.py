@@ -22,7 +22,7 @@ class Difference:
 
     Attributes:
         curve: A row a step from the fork: `delay`, `iteration`, the share of particles that
-            have `differed`, their `mean_gap`, and the `best_value` and `best_value_what_if`.
+            have `differed`, the `mean_gap`, and the `best_value` and `best_value_what_if`.
         particles: A row a particle: its `distance` from the intervention, and the `delay` until
             it first differed (inf if it never did).
         gaps: How far apart each particle's two positions are: a row a delay, a column a label.
