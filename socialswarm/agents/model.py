@@ -210,7 +210,7 @@ class SwarmModel(Interventions, mesa.Model):
         return [self.swarm, self.problem, self.flight, self.wiring, *history, *self._draws.values()]
 
     def _survey(self) -> None:
-        """Work out a built-in function at all the new positions at once, before each is asked for."""
+        """Work out a built-in function at all new positions at once, before each is asked for."""
         if isinstance(self.problem.function, BuiltIn) and self.flight.allows(x := self.positions):
             costs = self.problem.costs(self.problem.values(x)).tolist()
             self._surveyed = dict(zip(map(np.ndarray.tobytes, x), costs, strict=True))

@@ -43,7 +43,7 @@ class Spec(NamedTuple):
 
 
 def build(spec: Spec, inline: Callable[..., Any]) -> Any:
-    """The kernel, which advances every trial of a batch by as many steps as `costs` has room for."""
+    """The kernel. It advances every trial of a batch by as many steps as `costs` has room for."""
     move, blend, evaluate = _move(spec, inline), _blend(spec, inline), _evaluate(spec, inline)
     Settings = namedtuple("Settings", [name for name, _ in spec.settings])  # type: ignore[misc]
     hears_all, draws, width = spec.rule.hears_all, spec.rule.draws, spec.width
@@ -128,7 +128,7 @@ def copy(source, target, count):
 
 @formula
 def outputs(key, bits, count):
-    """Fill `bits` with `split(key, j)`. Apart from the move, so that both keep the processor busy."""
+    """Fill `bits` with `split(key, j)`. In a loop of its own, which runs faster than one fused."""
     for j in range(count):
         key += GAMMA
         bits[j] = mix(key)

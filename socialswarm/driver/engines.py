@@ -21,8 +21,8 @@ Algorithm: TypeAlias = Swarm | GeneticAlgorithm
 ENGINES = ("auto", "agents", "numpy", "compiled")
 
 # Rough costs in seconds, for "auto". They decide speed alone: the engines agree on results.
-NUMPY_TURN, NUMPY_COORDINATE = 40e-6, 20e-9
-LOAD_NUMBA, LOAD_KERNEL, COMPILE = 0.6, 0.02, 4.0
+NUMPY_TURN, NUMPY_COORDINATE = 60e-6, 18e-9
+LOAD_NUMBA, LOAD_KERNEL, COMPILE = 0.6, 0.02, 3.0
 
 
 def check(algorithm: Algorithm, problem: Problem, budget: Budget, trace: bool) -> None:
@@ -37,8 +37,10 @@ def check(algorithm: Algorithm, problem: Problem, budget: Budget, trace: bool) -
         raise ValueError("a genetic algorithm has no informants, so it has no trace or flow")
 
 
-def choose(engine: str, algorithm: Algorithm, problem: Problem, budget: Budget, trials: int) -> str:
-    """The engine for `trials` trials like this one: the one named if it can, or the quickest."""
+def choose(
+    engine: str, algorithm: Algorithm, problem: Problem, budget: Budget, trials: Sequence[int]
+) -> str:
+    """The engine named, if it can run this; or the quickest for groups of so many `trials`."""
     checks.choice("engine", engine, ENGINES)
     if isinstance(algorithm, GeneticAlgorithm):
         only, why = "numpy", "a genetic algorithm is written in NumPy alone"
@@ -106,14 +108,16 @@ def _is_compilable(problem: Problem) -> bool:
     return isinstance(problem.function, BuiltIn) or is_jitted
 
 
-def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: int) -> bool:
+def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Sequence[int]) -> bool:
     if not _is_compilable(problem):
         return False
-    batches = -(-trials // batch_size("numpy", swarm, problem))
-    turns = batches * (1 if swarm.order == "synchronous" else swarm.size)
-    moves = swarm.size + swarm.rule.hears_all * len(swarm.wiring.sources)
-    step = turns * NUMPY_TURN + trials * moves * (problem.dimensions + 2) * NUMPY_COORDINATE
-    saved = step * (budget.iterations(swarm.size) + (budget.limit > budget.amount) * 1000)
+    size = batch_size("numpy", swarm, problem)
+    turns = sum(-(-k // size) for k in trials) * (1 if swarm.order == "synchronous" else swarm.size)
+    moves = sum(trials) * (swarm.size + swarm.rule.hears_all * len(swarm.wiring.sources))
+    overhead, work = turns * NUMPY_TURN, moves * (problem.dimensions + 2) * NUMPY_COORDINATE
+    steps = budget.iterations(swarm.size)
+    later = steps * (budget.limit / budget.amount - 1)  # one straggler keeps a whole batch going
+    saved = steps * (overhead + work) + later * (overhead + work / 10)
     if saved < (LOAD_KERNEL if "socialswarm.bulk.compiled" in sys.modules else LOAD_NUMBA):
         return False
     from ..bulk.compiled import is_ready

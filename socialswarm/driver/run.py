@@ -116,7 +116,7 @@ def run(
     steps = budget.iterations(algorithm.size)
     what = f"a trace of {steps * algorithm.size:,} entries" if trace else f"{steps:,} iterations"
     checks.fits(what, 32.0 * steps + trace * trace_size(steps, algorithm.size))
-    engine = engines.choose(engine, algorithm, problem, budget, 1)
+    engine = engines.choose(engine, algorithm, problem, budget, [1])
     seeds = draws.counter(seed)
     traces: list[Trace] = []
     spreads: list[float] = []

@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import asdict, replace
@@ -147,7 +147,9 @@ class Study:
         trials = replace(trials, only=identity["trial_id"])
         if failures:
             first = failures[0]
-            message = f"{len(failures):,} of {len(self):,} trials failed, such as {first['trial_id']!r}"
+            message = (
+                f"{len(failures):,} of {len(self):,} trials failed, such as {first['trial_id']!r}"
+            )
             if trials.rows is None:
                 raise RuntimeError(f"{message}:\n{first['traceback']}")
             warnings.warn(f"{message} ({first['error']}); see results.failures", stacklevel=2)
@@ -252,9 +254,9 @@ class Study:
                 group[2].append(these)
 
         # Compiling is paid for once by all groups that differ in nothing that is compiled in.
-        alike: Counter[Any] = Counter()
+        alike = defaultdict(list)
         for algorithms, problems, _ in groups.values():
-            alike[engines.kernel_kind(algorithms[0], problems[0])] += len(algorithms)
+            alike[engines.kernel_kind(algorithms[0], problems[0])].append(len(algorithms))
         tasks = []
         for algorithms, problems, pieces in groups.values():
             a, p, these = algorithms[0], problems[0], np.concatenate(pieces)
