@@ -4,13 +4,18 @@ import numpy as np
 import pandas as pd
 
 from . import intervals
-from .groups import Columns, Groups, codes, firsts
+from .groups import Columns, Groups, codes, firsts, require_equal_effort
 from .intervals import named
 from .measures import losses, numbers, signs, standardize, time_unit, times_for_median
 
 
 def summary(
-    table: pd.DataFrame, *, by: Columns = "algorithm", median_over: str = "runs", paired: bool
+    table: pd.DataFrame,
+    *,
+    by: Columns = "algorithm",
+    median_over: str = "runs",
+    allow_unequal_sizes: bool = False,
+    paired: bool,
 ) -> pd.DataFrame:
     """A row a group, with each measure's 95% interval in `<measure>_low` and `<measure>_high`.
 
@@ -24,6 +29,7 @@ def summary(
     - `no_value`: the trials that never found a finite value, which count as the worst.
     """
     groups = Groups.of(table, by, paired)
+    require_equal_effort(table, groups, allow_unequal_sizes)
     time, soonest, latest = intervals.median(*times_for_median(table, groups, median_over))
     return groups.frame(
         {
