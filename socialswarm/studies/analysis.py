@@ -18,6 +18,10 @@ class Analysis:
     curves: pd.DataFrame
     paired: bool
 
+    def standardize(self) -> pd.Series:
+        """Each trial's best value, standardized within its problem."""
+        return _statistics().standardize(self.table)
+
     def summary(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
         """The 2002 paper's three measures for each group, with 95% intervals."""
         return _statistics().summary(self.table, by=by, paired=self.paired, **options)

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from ..driver.budget import Budget
@@ -17,6 +16,7 @@ from . import tables
 from .analysis import Analysis
 from .design import Condition
 from .record import algorithm_of, behavior, graph_of, problem_of
+from .report import Report
 from .storage import Folder
 from .trials import Trials
 
@@ -62,8 +62,10 @@ class Results(Analysis):
         table = self._trials.table("positions").select(["trial_id", "best_position"])
         return table.to_pandas().set_index("trial_id")["best_position"]
 
-    def curves_by(self, by: str = "algorithm", problem: str | None = None) -> dict[Any, pd.DataFrame]:
-        """The curves on one problem, for each value of a column: what `plots.convergence` takes."""
+    def curves_by(
+        self, by: Any = "algorithm", problem: str | None = None
+    ) -> dict[Any, pd.DataFrame]:
+        """The curves on one problem, grouped by some columns, for `plots.convergence`."""
         names = self.table["problem"].unique().tolist()
         if problem not in names and not (problem is None and len(names) == 1):
             raise ValueError(f"problem must be one of {names}; got {problem!r}")
@@ -108,6 +110,12 @@ class Results(Analysis):
                 self._trials.check_objective(problem, row, self._trials.table("positions"))
         spending = self.budget.amount if self.budget.unit == "evaluations" else None
         return SwarmModel(swarm, problem, seed, evaluations=spending)
+
+    def report(self, title: str = "Study report") -> Report:
+        """Rankings, tests, figures and settings, to `save` as one page or `export` as files."""
+        from .report.contents import on_study
+
+        return on_study(self, title)
 
     def __len__(self) -> int:
         return len(self.table)

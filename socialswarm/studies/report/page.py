@@ -38,6 +38,8 @@ class Report:
         self.figures: dict[str, Figure] = {}
         self._blocks: list[tuple[str, str, Any]] = []
 
+    readable = staticmethod(readable)
+
     def heading(self, text: str) -> None:
         self._blocks.append(("heading", "", text))
 

@@ -1,0 +1,52 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import socialswarm as ss
+from socialswarm.plots.estimates import ecdf, intervals
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def test_a_ring_looks_like_a_ring_whatever_its_labels():
+    ring = nx.cycle_graph(["e", "b", (1, 2), "d", 7, "a", "c"])
+    places = ss.plots.layout(ring)
+    sides = [np.linalg.norm(places[u] - places[v]) for u, v in ring.edges]
+    np.testing.assert_allclose(sides, sides[0], rtol=1e-5)
+    assert sides[0] < 1
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [nx.empty_graph(1), nx.empty_graph(4), nx.karate_club_graph(), nx.DiGraph([(0, 1), (2, "$")])],
+)
+def test_any_graph_is_drawn_with_every_node_in_view(ax, graph):
+    ss.plots.network(graph, ax, labels=True).figure.draw_without_rendering()
+    points = ax.collections[-1].get_offsets()
+    assert len(np.unique(points, axis=0)) == len(graph)
+    assert np.abs(points).max() <= 1
+
+
+def test_convergence_draws_medians_on_a_scale_that_suits(ax):
+    curves = np.array([[1000.0, 1], [3000, 2], [2000, 9]])
+    (line,) = ss.plots.convergence({"a": curves}, ax).lines
+    assert (line.get_ydata().tolist(), ax.get_yscale()) == ([2000, 2], "log")
+    assert ss.plots.convergence({"a": -curves}, Figure().add_subplot()).get_yscale() == "linear"
+
+
+def test_infinite_estimates_and_ends_reach_the_edge(ax):
+    table = pd.DataFrame({"algorithm": ["a", "b"], "t": [2, np.inf], "t_low": 1, "t_high": np.inf})
+    dots, arrows = intervals(table, "t", ax).lines
+    assert (dots.get_xdata().tolist(), arrows.get_xdata().tolist()) == ([2], [ax.get_xlim()[1]])
+
+
+def test_a_group_that_has_solved_everything_stays_at_one(ax):
+    table = pd.DataFrame(
+        {"algorithm": list("aab"), "iterations": [0, 3, 9], "proportion": [0, 1, 0]}
+    )
+    assert ecdf(table, ax).lines[0].get_xydata().tolist() == [[0, 0], [3, 1], [9, 1]]
