@@ -1,0 +1,82 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import socialswarm as ss
+from socialswarm.cli import main
+
+QUICK = ["--problem", "sphere", "--dimensions", "2", "--trials", "3", "--jobs", "1"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    edges = "".join(f"<b>{i}</b>,<b>{(i + 1) % 12}</b>\n" for i in range(12))
+    Path("mine.csv").write_text("source,target\n" + edges)
+    Path("seven.txt").write_text("".join(f"{i} {i + 1}\n" for i in range(6)))
+    Path("vague.csv").write_text("ann,bob\ncid,dan\ndan,eve\n")
+
+
+def test_compare_sizes_named_graphs_to_the_file_ranks_and_reports(capsys):
+    command = ["compare", "ring", "von-neumann", "mine.csv", *QUICK, "--iterations", "40"]
+    assert main([*command, "--out", "out"]) == 0
+    printed, results = capsys.readouterr().out, ss.load_results("out")
+    assert set(results.table.particles) == {12}
+    assert [line.split()[0] for line in printed.splitlines()[2:5]] == list(results.rank().algorithm)
+    assert "von-neumann" in Path("out/report.html").read_text("utf-8")
+    assert Path("out/exports/ranking.tex").exists()
+    by_graph = results.table.groupby("algorithm").best_value.agg(list)
+    assert by_graph["mine.csv"] == by_graph["ring"]  # which it is, under other labels
+    assert main([*command, "--out", "out"]) == 0
+    assert capsys.readouterr().out == printed
+
+
+def test_graphs_of_different_sizes_get_equal_evaluations(capsys):
+    assert main(["compare", "mine.csv", "seven.txt", *QUICK]) == 0
+    assert "20,000 evaluations" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("options", [[], ["--problem", "peaks"], ["--rule", "fully-informed"]])
+def test_trace_writes_a_report(options):
+    assert main(["trace", "mine.csv", "--iterations", "30", "--out", "here", *options]) == 0
+    page = Path("here/flow.html").read_text("utf-8")
+    assert page.count("<img") == 5
+    assert "&lt;b&gt;11" in page
+    assert "<b>" not in page
+
+
+def test_view_serves_the_live_page(monkeypatch):
+    calls = []
+    monkeypatch.setattr(ss.viewer, "serve", lambda **options: calls.append(options))
+    assert main(["view", "--port", "0", "--no-browser"]) == 0
+    assert calls == [{"port": 0, "open_browser": False}]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("compare rign", "'rign' is not a graph file, or one of gbest, ring"),
+        ("compare von-neumann seven.txt", "Choose a size with --particles"),
+        ("compare mine.csv seven.txt --iterations 5", "give --evaluations"),
+        ("compare mine.csv seven.txt ring", "size ring with --particles"),
+        ("compare mine.csv --particles 5", "sizes named graphs"),
+        ("compare vague.csv", "--header"),
+        ("compare ring --trials 0", "trials must be"),
+        ("compare ring --rule binary --problem sphere", "Binary moves bits"),
+        ("compare ring --out .", "and no study"),
+        ("trace ring --iterations 100000000000", "GB"),
+    ],
+)
+def test_errors_are_one_line(capsys, command, message):
+    assert main(command.split()) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_the_installed_command_refuses_an_unknown_option_in_one_line():
+    command = Path(sys.executable).with_name("socialswarm")
+    done = subprocess.run([command, "compare", "ring", "--trails", "3"], capture_output=True)
+    assert done.returncode == 2
+    assert done.stderr.count(b"\n") == 1
