@@ -1,0 +1,42 @@
+# Each target sets up what it needs, in a virtual environment in this folder.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint notebooks view bench
+
+demo: $(VENV)/.base
+	$(BIN)/python scenarios/special_topologies.py
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n auto --dist loadfile $(TESTS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: $(VENV)/.notebook $(VENV)/.view
+	$(BIN)/jupyter lab notebooks
+
+view: $(VENV)/.view
+	$(BIN)/socialswarm view
+
+bench: .venv-bench/.peers
+	.venv-bench/bin/python benchmarks/speed.py
+	.venv-bench/bin/python benchmarks/quality.py
+
+$(VENV)/.base: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev $(VENV)/.notebook $(VENV)/.view: $(VENV)/.%: $(VENV)/.base
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@
+
+.venv-bench/.peers: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
+	touch $@
