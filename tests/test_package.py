@@ -61,9 +61,18 @@ def test_a_kernel_is_cached_between_processes_and_never_stale(python, copy):
     assert changed[0] != first[0]
 
 
+def test_a_kernel_is_not_cached_if_a_source_changed_after_the_import(python, copy):
+    edit = """
+    import socialswarm as ss
+    with open("socialswarm/arithmetic.py", "a") as file:
+        file.write("# edited")"""
+    python(edit + IS_READY + RUN)
+    assert not list(copy.rglob("*.nbc"))
+
+
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_it_compiles_where_it_cannot_write(python, copy, tmp_path, home_is_writable):
-    (copy / "bulk" / "__pycache__").write_text("in the way, for root too")
+    (copy / "bulk" / "compiled" / "__pycache__").write_text("in the way, for root too")
     home = tmp_path / "home" if home_is_writable else Path(os.devnull)
     python(IS_READY + RUN, HOME=str(home), XDG_CACHE_HOME=str(home))
     assert bool(list(tmp_path.rglob("*.nbc"))) == home_is_writable

@@ -39,12 +39,14 @@ class NumpyEngine(Bulk):
     """
 
     per_trial = (*Bulk.per_trial, "x", "v", "p", "_seats")
+    _edges: dict[int, Edges]  # by a turn's first row
+    _heard: tuple[np.ndarray, np.ndarray] | None  # informants and g, until a best changes
 
     def __init__(
         self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
     ) -> None:
         super().__init__(swarms, problems, seeds, trace)
-        self.x, self.v = self.flight.start(self.seeds)
+        self.x, self.v = map(np.ascontiguousarray, self.flight.start(self.seeds))
         self.p = self.x.copy()
         size = self.priority.size
         self._seats = self.priority + self.flight.n * np.arange(len(seeds))[:, None]
@@ -147,8 +149,7 @@ class NumpyEngine(Bulk):
 
     def stack_edges(self) -> None:
         super().stack_edges()
-        self._edges: dict[int, Edges] = {}
-        self._heard: tuple[np.ndarray, np.ndarray] | None = None  # while it cannot have changed
+        self._edges, self._heard = {}, None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -187,11 +188,9 @@ class NumpyEngine(Bulk):
             informant = self._row(best)
             if self.flight.rule.hears_all:
                 return informant, self._blend(t, rows, x, edges, heard.real[:-1], best.real)
-        lonely = informant[informant.argmin()] < 0
-        chosen = (
-            informant,
-            self._p.take(np.where(informant < 0, rows, informant) if lonely else informant, 0),
-        )
+        all_hear = informant[informant.argmin()] >= 0
+        guide = informant if all_hear else np.where(informant < 0, rows, informant)
+        chosen = informant, self._p.take(guide, 0)
         self._heard = chosen if self._steady else None
         return chosen
 

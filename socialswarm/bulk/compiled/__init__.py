@@ -1,6 +1,5 @@
 """The compiled engine: it lays a batch out for the kernel, and finds or builds that kernel."""
 
-import dataclasses
 import math
 import threading
 from collections.abc import Sequence
@@ -11,15 +10,16 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from .. import draws
-from ..problems import Problem
-from ..problems.built_in import BuiltIn, Terms
-from ..swarm import Rule, Swarm
-from ..swarm.flight import Flight
+from ... import draws
+from ...problems import Problem
+from ...problems.built_in import BuiltIn, Terms
+from ...swarm import Rule, Swarm
+from ...swarm.flight import Flight
+from ..arrays import NumpyEngine
+from ..base import Bulk
 from . import jit
-from .arrays import NumpyEngine
-from .base import Bulk
-from .kernel import Spec, build
+from .kernel import build
+from .spec import Spec, numeric_settings, spec_of
 
 _building = threading.Lock()
 
@@ -29,27 +29,6 @@ def _aligned(shape: tuple[int, ...]) -> np.ndarray:
     size = math.prod(shape)
     block = np.zeros(size + 8)
     return block[-block.ctypes.data % 64 // 8 :][:size].reshape(shape)
-
-
-def _settings(rule: Rule) -> dict[str, Any]:
-    """The settings that a rule's formulas can read as `self`."""
-    values = ((field.name, getattr(rule, field.name)) for field in dataclasses.fields(rule))
-    return {name: value for name, value in values if not isinstance(value, str)}
-
-
-def spec_of(flight: Flight) -> Spec:
-    function, rule = flight.problem.function, flight.rule
-    return Spec(
-        rule=type(rule),
-        settings=tuple((name, numba.typeof(value)) for name, value in _settings(rule).items()),
-        weighting=rule.weighting,
-        limited=flight.vmax is not None,
-        bounded=flight.bounded,
-        boundary=flight.boundary,
-        objective=function.formula if isinstance(function, BuiltIn) else function,
-        rows=len(function.data) if isinstance(function, BuiltIn) else 0,
-        d=flight.d,
-    )
 
 
 def _describe(part: Any) -> str:
@@ -65,7 +44,9 @@ def _kernel(spec: Spec) -> Any:
     ours = spec.rule.__module__ == Rule.__module__ and spec.rows > 0
     name = jit.kernel_name(_describe(spec) + ("" if ours else repr(_kernel.cache_info())))
     jit.learn_formulas(spec.rule.velocity, spec.rule.position, spec.rule.pull)
-    return jit.entry(build(spec, jit.inliner(name)), name, cached=ours)
+    return jit.entry(
+        build(spec, jit.inliner(name)), name, cached=ours and jit.SOURCES_ARE_AS_LOADED
+    )
 
 
 def kernel_of(spec: Spec) -> Any:
@@ -97,7 +78,7 @@ class CompiledEngine(Bulk):
         self._keys = np.column_stack(purposes)
         limits = flight.low, flight.high, np.inf if flight.vmax is None else flight.vmax
         self._limits = self._padded(np.array([np.broadcast_to(a, flight.d) for a in limits]))
-        self._settings = tuple(_settings(flight.rule).values())
+        self._settings = tuple(numeric_settings(flight.rule).values())
 
         self._data, self._work = self.objective.data, _aligned((4, self._spec.width + 4))
         self._bits = _aligned((2 * self._spec.width,)).view(np.uint64)

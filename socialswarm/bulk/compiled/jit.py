@@ -13,8 +13,13 @@ from typing import Any
 import numba
 from numba.extending import intrinsic, overload, register_jitable
 
-from .. import arithmetic
+from ... import arithmetic
+from .. import SOURCES, digest_sources
 
+# If a file changed after it was imported, what we compile matches neither version's key.
+SOURCES_ARE_AS_LOADED = digest_sources() == SOURCES
+
+njit: Any = numba.njit  # whose stub lacks the options that we need
 # Without Numba's runtime a view of a row costs nothing, since nothing counts references to it.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
@@ -64,23 +69,14 @@ def inliner(name: str) -> Callable[[Callable[..., Any]], Any]:
     def inline(function: Callable[..., Any]) -> Any:
         function.__qualname__ = f"{function.__name__}_{name}"
         wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-        return numba.njit(forceinline=True, **wrappers, **OPTIONS)(function)
+        return njit(forceinline=True, **wrappers, **OPTIONS)(function)
 
     return inline
 
 
-def _sources() -> bytes:
-    package = Path(__file__).parents[1]
-    folders = (package, package / "bulk", package / "problems", package / "swarm")
-    return b"".join(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
-
-
-_SOURCES = hashlib.sha256(_sources()).hexdigest()
-
-
 def kernel_name(description: str) -> str:
     """Changes with what is compiled, and with any source file that could be compiled into it."""
-    about = _SOURCES, description, numba.__version__, numba.config.CPU_FEATURES, _processor()
+    about = SOURCES, description, numba.__version__, _processor()
     return hashlib.sha256(repr(about).encode()).hexdigest()[:24]
 
 
@@ -90,7 +86,7 @@ def _processor() -> Any:
 
 
 def _entry(t, state, links, limits, goal, settings, costs, informants):
-    KERNEL(t, state, links, limits, goal, settings, costs, informants)  # type: ignore[name-defined]  # noqa: F821
+    KERNEL(t, state, links, limits, goal, settings, costs, informants)  # noqa: F821
 
 
 def entry(kernel: Any, name: str, cached: bool) -> Any:
@@ -101,7 +97,7 @@ def entry(kernel: Any, name: str, cached: bool) -> Any:
     """
     function = FunctionType(_entry.__code__, {"__name__": __name__, "KERNEL": kernel})
     function.__qualname__ = f"kernel_{name}"
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    compiled = njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     if cached:
         with suppress(RuntimeError):  # neither the install nor the user's cache is writable
             compiled.enable_caching()

@@ -1,0 +1,52 @@
+"""What tells one kernel from another."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import numba
+
+from ...problems.built_in import BuiltIn
+from ...swarm import Rule
+from ...swarm.boundaries import Boundary
+from ...swarm.flight import Flight
+
+
+class Spec(NamedTuple):
+    """All that is fixed at compile time."""
+
+    rule: Any  # the class
+    settings: tuple[tuple[str, Any], ...]  # the rule's, by name and Numba type
+    weighting: str
+    limited: bool  # whether there is a Vmax
+    bounded: bool
+    boundary: Boundary | None
+    objective: Any  # a built-in formula, or the user's Numba function
+    rows: int  # of a built-in's data
+    d: int
+
+    @property
+    def width(self) -> int:
+        return self.d if self.d < 3 else -(-self.d // 4) * 4
+
+
+def numeric_settings(rule: Rule) -> dict[str, Any]:
+    """The settings that a rule's formulas can read as `self`."""
+    values = ((field.name, getattr(rule, field.name)) for field in dataclasses.fields(rule))
+    return {name: value for name, value in values if not isinstance(value, str)}
+
+
+def spec_of(flight: Flight) -> Spec:
+    function, rule = flight.problem.function, flight.rule
+    return Spec(
+        rule=type(rule),
+        settings=tuple(
+            (name, numba.typeof(value)) for name, value in numeric_settings(rule).items()
+        ),
+        weighting=rule.weighting,
+        limited=flight.vmax is not None,
+        bounded=flight.bounded,
+        boundary=flight.boundary,
+        objective=function.formula if isinstance(function, BuiltIn) else function,
+        rows=len(function.data) if isinstance(function, BuiltIn) else 0,
+        d=flight.d,
+    )
