@@ -144,6 +144,8 @@ def view(given: argparse.Namespace) -> None:
 
 def _swarms(given: argparse.Namespace, problems: list[str]) -> dict[str, ss.Swarm]:
     """By the name that the user typed. Named graphs take the size of those from files."""
+    if problems == ["schaffer-f6"] and given.dimensions not in (None, 2):
+        raise ValueError(f"schaffer-f6 has 2 dimensions; got --dimensions {given.dimensions}")
     named = ss.topologies.NAMED
     graphs = {name: _read(name, given) for name in given.graphs if name not in named}
     sizes = sorted({len(graph) for graph in graphs.values()}) or [20]

@@ -34,7 +34,7 @@ class AgentEngine:
             row[:] = [particle.cost for particle in model.particles]  # None becomes NaN
             for i in np.flatnonzero(row < self._costs):
                 self._costs[i], self.p[0, i] = row[i], model.particles[i].position
-        self._counted += np.count_nonzero(~np.isnan(costs))
+        self._counted += int(np.count_nonzero(~np.isnan(costs)))
         if self._counted != model.evaluations:
             raise ValueError(
                 "in run and Study a particle evaluates at most once a step, and keeps the result "

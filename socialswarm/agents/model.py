@@ -44,6 +44,8 @@ class SwarmModel(Interventions, mesa.Model):
     (1, 6, True)
     """
 
+    running: bool
+
     def __init__(
         self, swarm: Swarm, problem: Any, seed: int | None = None, *, evaluations: int | None = None
     ) -> None:
@@ -53,7 +55,7 @@ class SwarmModel(Interventions, mesa.Model):
         swarm.check(self.problem)
         if evaluations is not None:
             evaluations = checks.whole("evaluations", evaluations, swarm.size)
-        vars(self)["step"] = self._whole_step  # which Mesa wraps in turn
+        self.step = self._whole_step  # type: ignore[method-assign]  # Mesa wraps it in turn
         super().__init__(rng=self.seed)
 
         self.flight = Flight(swarm, self.problem)

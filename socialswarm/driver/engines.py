@@ -61,7 +61,7 @@ def choose(
 
 def kernel_kind(algorithm: Algorithm, problem: Problem) -> Hashable:
     """Equal for jobs that would most likely share a compiled kernel."""
-    return type(getattr(algorithm, "rule", None)), problem.kind
+    return id(type(getattr(algorithm, "rule", None))), problem.kind
 
 
 def start(

@@ -222,8 +222,8 @@ class Drive:
             if len(j):
                 self.curves[trials[j], c] = stretch.best_after(k[j], self.checkpoints[c])
         else:
-            c = slice(*np.searchsorted(self.checkpoints, [self.t, self.t + stretch.steps]))
-            self.curves[trials, c] = best[:, self.checkpoints[c] - self.t + 1]
+            due = slice(*np.searchsorted(self.checkpoints, [self.t, self.t + stretch.steps]))
+            self.curves[trials, due] = best[:, self.checkpoints[due] - self.t + 1]
 
     def close(self, k: np.ndarray) -> None:
         """End the budget of some live trials."""

@@ -54,7 +54,7 @@ def _in_order(operation: np.ufunc, terms: np.ndarray) -> np.ndarray:
 class BuiltIn:
     """One instance of a built-in objective, and the call that makes it again."""
 
-    formula: Callable[[np.ndarray, np.ndarray, Any], np.ndarray]
+    formula: Any  # called as `Terms` is
     data: np.ndarray
     maker: str
     arguments: dict[str, Any]

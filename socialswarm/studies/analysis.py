@@ -1,4 +1,4 @@
-"""The statistics and the report, as methods of `Results`."""
+"""The statistics, as methods of `Results`."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ def _statistics() -> Any:
 
 
 class Analysis:
-    """Each method calls its namesake in `ss.statistics`, with the table and whether it is paired."""
+    """Each method calls its namesake in `ss.statistics` with the table and the pairing."""
 
     table: pd.DataFrame
     curves: pd.DataFrame

@@ -29,7 +29,11 @@ def workers(jobs: int, executor: Any) -> int:
 
 
 def execute(
-    groups: list[Task], jobs: int, executor: Any, deliver: Callable[[Finished], None], tick: Callable[[], None]
+    groups: list[Task],
+    jobs: int,
+    executor: Any,
+    deliver: Callable[[Finished], None],
+    tick: Callable[[], None],
 ) -> None:
     """Run all trials of `groups`. `deliver` and `tick` are called in this thread."""
     # An objective that keeps state, such as a logger, must stay in this process.
@@ -48,7 +52,9 @@ def execute(
 
 
 def _releases_gil(group: Task) -> bool:
-    return group.engine == "compiled" and not (group.flow or getattr(group.algorithms[0], "rewire", None))
+    return group.engine == "compiled" and not (
+        group.flow or getattr(group.algorithms[0], "rewire", None)
+    )
 
 
 def _done(finished: Finished) -> Future[Finished]:

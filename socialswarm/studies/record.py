@@ -32,7 +32,7 @@ def add_graph(graphs: Graphs, wiring: Wiring, drawing: tuple[str, Mapping[Any, A
     name, places = drawing
     graph_id = hashlib.sha256(content).hexdigest()[:16]
     if graph_id not in graphs:
-        drawn = all(np.shape(places.get(node)) == (2,) for node in wiring.nodes)
+        drawn = all(np.shape(places.get(node, ())) == (2,) for node in wiring.nodes)
         xy = np.array([places[node] for node in wiring.nodes] if drawn else [], float).ravel()
         graphs[graph_id] = {
             **{"graph_id": graph_id, "name": name, "labels": nodes, "directed": wiring.directed},
@@ -85,14 +85,18 @@ def algorithm_record(condition: Condition, graphs: Graphs) -> Record:
         record["graphs"] = [add_graph(graphs, m.wiring, m.drawing) for m in condition.members]
         if isinstance(first.rewire, Schedule):
             scheduled = first.rewire.wirings.values()
-            record["settings"]["rewire"]["graphs"] = [add_graph(graphs, w, ("", {})) for w in scheduled]
+            record["settings"]["rewire"]["graphs"] = [
+                add_graph(graphs, w, ("", {})) for w in scheduled
+            ]
     return record
 
 
 def problem_record(condition: Condition) -> Record:
     first, *others = (member.settings() for member in condition.members)
     for other in (o for o in others if o["maximize"] != first["maximize"]):
-        raise ValueError(f"{other['name']!r} and {first['name']!r} of one family differ in maximize")
+        raise ValueError(
+            f"{other['name']!r} and {first['name']!r} of one family differ in maximize"
+        )
     changes = [{k: v for k, v in other.items() if v != first[k]} for other in others]
     return {"settings": first, "columns": condition.columns, "instances": [{}, *changes]}
 
@@ -116,7 +120,9 @@ def algorithm_of(
         else:
             scheduled = (graph_of(graphs[graph_id]) for graph_id in rewire["graphs"])
             settings["rewire"] = Schedule(dict(zip(rewire["iterations"], scheduled, strict=True)))
-    return Swarm(graph_of(graphs[of_replicate(record["graphs"], replicate)]), **(settings | code))
+    return Swarm(
+        graph_of(graphs[of_replicate(record["graphs"], replicate)]), **{**settings, **code}
+    )
 
 
 def problem_of(record: Record, replicate: int, objective: Any) -> Problem:

@@ -51,7 +51,7 @@ class Results(Analysis):
         self.budget = Budget(**self.settings["settings"]["budget"])
 
     @cached_property
-    def curves(self) -> pd.DataFrame:  # type: ignore[override]
+    def curves(self) -> pd.DataFrame:
         """The best value so far: a row a trial, by id, and a column a checkpoint."""
         curves = self._trials.table("curves").to_pandas().set_index("trial_id")
         return curves.set_axis(curves.columns.astype(int).rename(self.budget.unit), axis=1)
@@ -99,7 +99,7 @@ class Results(Analysis):
         else:
             swarm = algorithm_of(entry, replicate, self._trials.graphs, code)
             if "own_code_behavior" in entry:
-                first = algorithm_of(entry, 0, self._trials.graphs, code)
+                first: Any = algorithm_of(entry, 0, self._trials.graphs, code)
                 if behavior(first, self.budget, {})["swarm"] != entry["own_code_behavior"]["swarm"]:
                     raise ValueError(f"this {' or '.join(code)} is not what {algorithm!r} ran with")
         if name in self._problems and objective is None:

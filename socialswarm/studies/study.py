@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import asdict, replace
@@ -15,19 +15,17 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from .. import checks, draws
 from ..driver import engines
-from ..driver.batch import Finished, Task
+from ..driver.batch import Finished
 from ..driver.budget import PATIENCE, Budget
 from ..driver.progress import progress_bar
 from ..flow import Trace
 from ..flow.measures import MEASURES
 from ..flow.recorder import trace_size
 from ..topologies import describe, measurable
-from . import tables
+from . import plan, tables
 from .design import algorithm_conditions, problem_conditions
 from .execution import execute, workers
 from .record import Graphs, Record, algorithm_record, behavior, merged, problem_record
@@ -118,9 +116,9 @@ class Study:
             earlier = self._resume(store)
             if check_objective:
                 earlier.check_objectives(self.problems)
-            identity = self._identity()
+            identity = plan.identify(self)
             missing = earlier.lacks(identity["trial_id"])
-            groups = self._groups(engine, missing, identity["seed"].to_numpy())
+            groups = plan.group(self, engine, missing, identity["seed"].to_numpy())
             if store:
                 store.write_design(earlier.record, earlier.graphs)
             parts, failures, done = list(earlier.parts), [], 0
@@ -225,45 +223,6 @@ class Study:
             "versions": [_versions()],
         }
         return json.loads(json.dumps(record))  # as it will read from a folder
-
-    def _identity(self) -> pa.Table:
-        """Which trial each row is, and its seed."""
-        shape = len(self.algorithms), len(self.problems), self.trials
-        a, p, trial = np.indices(shape).reshape(3, -1)
-        algorithms, problems = ([c.name for c in side] for side in (self.algorithms, self.problems))
-        path = [np.concatenate(list(map(draws.counter, problems)))[p], trial]
-        if not self.paired:
-            path.append(np.concatenate(list(map(draws.counter, algorithms)))[a])
-        names = pa.array(algorithms).take(a), pa.array(problems).take(p)
-        ids = pc.binary_join_element_wise(*names, pa.array(trial).cast(pa.string()), "/")
-        return pa.table([ids, *names, trial, draws.derive(self.seed, *path)], tables.IDENTITY)
-
-    def _groups(self, engine: str, rows: np.ndarray, seeds: np.ndarray) -> list[Task]:
-        """The trials of these rows, gathered into groups that can share batches."""
-        groups: dict[Any, tuple[list[Any], list[Any], list[np.ndarray]]] = {}
-        pairs = list(product(self.algorithms, self.problems))
-        edges = np.searchsorted(rows, self.trials * np.arange(len(pairs) + 1))
-        for (algorithm, problem), start, end in zip(pairs, edges, edges[1:], strict=False):
-            fixed = len(algorithm.members) == len(problem.members) == 1
-            for these in [rows[start:end]] if fixed and end > start else rows[start:end, None]:
-                replicate = int(these[0]) % self.trials // self.repeats
-                a, p = algorithm.member(replicate), problem.member(replicate)
-                group = groups.setdefault((a.kind, p.kind), ([], [], []))
-                group[0].extend([a] * len(these))
-                group[1].extend([p] * len(these))
-                group[2].append(these)
-
-        # Compiling is paid for once by all groups that differ in nothing that is compiled in.
-        alike = defaultdict(list)
-        for algorithms, problems, _ in groups.values():
-            alike[engines.kernel_kind(algorithms[0], problems[0])].append(len(algorithms))
-        tasks = []
-        for algorithms, problems, pieces in groups.values():
-            a, p, these = algorithms[0], problems[0], np.concatenate(pieces)
-            chosen = engines.choose(engine, a, p, self.budget, alike[engines.kernel_kind(a, p)])
-            settings = chosen, self.budget, self.checkpoints, self.flow
-            tasks.append(Task(*settings, algorithms, problems, seeds[these], these))
-        return tasks
 
 
 def _checkpoints(given: Iterable[int] | None, budget: Budget) -> np.ndarray:

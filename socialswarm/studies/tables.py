@@ -51,7 +51,9 @@ def part(identity: pa.Table, batches: list[dict[str, np.ndarray]], record: Recor
     columns["success"] = pa.array(given["success"] == 1, mask=np.isnan(given["success"]))
     columns |= zip(names["curves"][1:], np.ascontiguousarray(given["curve"].T), strict=True)
     columns["best_position"] = _lists(given["best_position"], np.ones(len(identity), bool))
-    columns["first_position"] = _lists(given["first_position"], identity["trial"].to_numpy() < PROBED)
+    columns["first_position"] = _lists(
+        given["first_position"], identity["trial"].to_numpy() < PROBED
+    )
     columns["first_value"] = given["first_value"]
     return pa.table(columns)
 
@@ -106,7 +108,10 @@ def assemble(rows: pa.Table, record: Record, graphs: Graphs) -> pd.DataFrame:
         "maximize": np.array([entry["settings"]["maximize"] for entry in problems])[problem],
         "budget_unit": pd.Series([settings["budget"]["unit"]]).array.take(0 * problem),
     }
-    for prefix, entries, codes in (("graph", algorithms, algorithm), ("problem", problems, problem)):
+    for prefix, entries, codes in (
+        ("graph", algorithms, algorithm),
+        ("problem", problems, problem),
+    ):
         for name in dict.fromkeys(name for entry in entries for name in entry["columns"]):
             taken = name in table or name in DERIVED or name in added
             levels = _levels([entry["columns"] for entry in entries], name)

@@ -37,7 +37,9 @@ class Trials:
         assert self.rows is not None
         if name != "results":
             return tables.lookup(self._gather(name), self.rows["trial_id"])
-        design = tables.assemble(self.rows, self.record, self.graphs).iloc[:, self.rows.num_columns :]
+        design = tables.assemble(self.rows, self.record, self.graphs).iloc[
+            :, self.rows.num_columns :
+        ]
         added = pa.Table.from_pandas(design, preserve_index=False)
         names = self.rows.column_names + added.column_names
         return pa.table(self.rows.columns + added.columns, names)
@@ -75,7 +77,7 @@ class Trials:
                 if not np.isclose(now, then, rtol=1e-9, atol=0):
                     raise ValueError(
                         f"the objective of {stored['problem']!r} has changed: it gave {then!r} at "
-                        f"the {which} point of trial {stored['trial_id']!r}, and now gives {now!r}. "
+                        f"the {which} point of {stored['trial_id']!r}, and now gives {now!r}. "
                         "Use another folder or name or, if it is noisy, check_objective=False"
                     )
 

@@ -22,7 +22,8 @@ class Flight:
         checks.fits(f"{self.n:,} particles in {self.d:,} dimensions", 96.0 * self.n * self.d)
         self.width = problem.start[1] - problem.start[0]
         self.bounded = problem.bounds is not None
-        self.low, self.high = problem.bounds.T.copy() if self.bounded else (-FAR, FAR)
+        walls = problem.bounds.T if self.bounded else np.repeat([[-FAR], [FAR]], self.d, axis=1)
+        self.low, self.high = walls[0].copy(), walls[1].copy()
         self.boundary = BOUNDARIES[swarm.boundary] if self.bounded else None
         self.vmax: Any = self.width / 2 if swarm.vmax == "range" else swarm.vmax
         self._tiled: tuple[np.ndarray, ...] = (np.empty(0),)

@@ -89,4 +89,6 @@ class AdaptiveRandom:
             return None
         n = len(old.nodes)
         r = draws.uniforms(draws.key(situation.seed, "rewire", t, np.arange(n)), self.k)[0]
-        return Wiring.from_edges(old.nodes, np.arange(n).repeat(self.k), np.intp(r.ravel() * n))
+        return Wiring.from_edges(
+            old.nodes, np.arange(n).repeat(self.k), (r * n).astype(np.intp).ravel()
+        )

@@ -5,7 +5,6 @@ import pytest
 from matplotlib.figure import Figure
 
 import socialswarm as ss
-from socialswarm.plots.estimates import ecdf, intervals
 
 
 @pytest.fixture
@@ -41,7 +40,7 @@ def test_convergence_draws_medians_on_a_scale_that_suits(ax):
 
 def test_infinite_estimates_and_ends_reach_the_edge(ax):
     table = pd.DataFrame({"algorithm": ["a", "b"], "t": [2, np.inf], "t_low": 1, "t_high": np.inf})
-    dots, arrows = intervals(table, "t", ax).lines
+    dots, arrows = ss.plots.intervals(table, "t", ax).lines
     assert (dots.get_xdata().tolist(), arrows.get_xdata().tolist()) == ([2], [ax.get_xlim()[1]])
 
 
@@ -49,4 +48,4 @@ def test_a_group_that_has_solved_everything_stays_at_one(ax):
     table = pd.DataFrame(
         {"algorithm": list("aab"), "iterations": [0, 3, 9], "proportion": [0, 1, 0]}
     )
-    assert ecdf(table, ax).lines[0].get_xydata().tolist() == [[0, 0], [3, 1], [9, 1]]
+    assert ss.plots.ecdf(table, ax).lines[0].get_xydata().tolist() == [[0, 0], [3, 1], [9, 1]]

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from ... import plots
 from ...driver import Result
 from ...flow import MEASURES
-from ...plots.estimates import ecdf, intervals
 from ..tables import GRAPH_MEASURES
 from .page import Report
 
@@ -101,7 +100,7 @@ def _measures(report: Report, results: Results, order: list[str]) -> None:
     names = [name for name in names if summary[name].notna().any()]
     axes = panels(len(names), 3, (10 / max(2, len(names)), 1 + 0.25 * len(order)))
     for name, ax in zip(names, axes, strict=True):
-        intervals(summary, name, ax).tick_params(labelleft=ax is axes[0])
+        plots.intervals(summary, name, ax).tick_params(labelleft=ax is axes[0])
     report.figure("measures", axes[0], "The measures with their intervals, in order of rank.")
 
 
@@ -120,7 +119,7 @@ def _progress(
     if results.table["success"].notna().any():
         solved = results.ecdf()
         in_order = [solved[solved["algorithm"] == name] for name in shown]
-        ax = ecdf(pd.concat(in_order), panels(1, 1, (7, 4))[0])
+        ax = plots.ecdf(pd.concat(in_order), panels(1, 1, (7, 4))[0])
         report.figure("ecdf", ax, "Time to the criterion, over all problems.")
         running = results.expected_running_time(["problem", "algorithm"])
         report.table("running-times", running, "Expected running time: the time spent per success.")

@@ -31,6 +31,7 @@ def figure(value: Any) -> str:
         return ""
     if not isinstance(value, float | np.floating):
         return str(value)
+    value = float(value)
     if not math.isfinite(value):
         return "" if math.isnan(value) else "∞" if value > 0 else "-∞"
     return f"{value:,.0f}" if 999.5 <= abs(value) < 1e7 else f"{value + 0.0:.3g}"
