@@ -4,43 +4,40 @@ Runs the paper's experiments, judges its claims, and does both again under other
 leaves unstated. Run it again to resume. See docs/kennedy-mendes-2002.md.
 """
 
-from kennedy_mendes_2002 import command, design, replication_report
+from dataclasses import replace
+
+from kennedy_mendes_2002 import command, design
 from kennedy_mendes_2002.design import MAIN, OTHER_READINGS, Size
 from kennedy_mendes_2002.experiment import SEEDS, Experiment
 from kennedy_mendes_2002.findings import Findings
+from kennedy_mendes_2002.replication_report import page, winners_of
 
-# The size of the main reading, and that of the others.
-FULL = (
-    Size(special_trials=200),
-    Size(special_trials=60, finalists=120, finalist_trials=8, resamples=400),
-)
-QUICK = (
-    Size(0.02, 4, 8, 2, run_on=1200, resamples=40),
-    Size(0.005, 2, 4, 2, run_on=1200, resamples=10),
+# Raise SMALLER and run again to sharpen the other readings: finished trials are kept.
+FULL = Size(special_trials=100)
+SMALLER = Size(share=0.25, special_trials=25, finalists=40, finalist_trials=5, resamples=400)
+QUICK = Size(
+    share=0.005, special_trials=3, finalists=6, finalist_trials=2, run_on=1200, resamples=40
 )
 
 
 def main() -> None:
     options = command.options(__file__, __doc__)
-    size, smaller = QUICK if options.quick else FULL
+    size, smaller = (QUICK, QUICK) if options.quick else (FULL, SMALLER)
+    readings = OTHER_READINGS[:1] if options.quick else OTHER_READINGS
     graphs = design.random_graphs(size.share, SEEDS["graphs"])
 
     experiment = Experiment(graphs, MAIN, options.out, options.jobs)
     found = Findings(experiment.run(size))
 
     # The graphs that won the second stage run a third time, to show how much was luck.
-    winners = sorted(set().union(*replication_report.winners(found).values()))
-    retest = experiment.again(
-        "retest", found.outcome.chosen.loc[winners], 2 * size.finalist_trials, size
-    )
+    winners = found.outcome.chosen.loc[sorted(set().union(*winners_of(found).values()))]
+    retest = experiment.again("retest", winners, 2 * size.finalist_trials, size)
 
     others = {"main, smaller": Findings(experiment.run(smaller))}
-    for reading in OTHER_READINGS[:1] if options.quick else OTHER_READINGS:
-        others[reading.name] = Findings(
-            Experiment(graphs, reading, options.out, options.jobs).run(smaller)
-        )
+    for reading in readings:
+        others[reading.name] = Findings(replace(experiment, reading=reading).run(smaller))
 
-    command.publish(replication_report.page(found, others, graphs, retest), options.out)
+    command.publish(page(found, others, graphs, retest), options)
 
 
 if __name__ == "__main__":

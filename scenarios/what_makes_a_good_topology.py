@@ -11,7 +11,7 @@ from kennedy_mendes_2002 import command, topology_report
 from kennedy_mendes_2002.contest import contest
 from kennedy_mendes_2002.design import FUNCTIONS, ITERATIONS, MAIN, PARTICLES
 from kennedy_mendes_2002.predictions import Predictions
-from kennedy_mendes_2002.survey import SEEDS, survey
+from kennedy_mendes_2002.survey import DECIMALS, SEEDS, survey
 
 import socialswarm as ss
 
@@ -57,6 +57,7 @@ def main() -> None:
         ITERATIONS,
         trials=size.search_trials,
         generations=size.generations,
+        decimals=DECIMALS,
         seed=SEEDS["search"],
         folder=out / "search",
         jobs=jobs,
@@ -64,7 +65,9 @@ def main() -> None:
     nx.write_graphml(search.graph, out / "winner.graphml")
 
     trials = contest(search.graph, size.contest_trials, size.run_on, out / "contest", jobs)
-    command.publish(topology_report.page(predictions, search.graph, search.history, trials), out)
+    command.publish(
+        topology_report.page(predictions, search.graph, search.history, trials), options
+    )
 
 
 if __name__ == "__main__":

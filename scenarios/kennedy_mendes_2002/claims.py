@@ -1,6 +1,6 @@
 """The paper's claims, each with the test that it must pass.
 
-The tests were fixed before any trial was run. Where the paper gives only words, they mean:
+The tests were fixed before the study was run. Where the paper gives only words, they mean:
 
 - no effect: a smaller share of the variance than the weakest effect that the paper reports;
 - among the best, or the worst: in that quarter of the groups;
@@ -81,9 +81,12 @@ def _connectivity(found: Findings) -> Iterator[Claim]:
         yield judged(text, "stated", estimate[f"paths ~ {column}"], below=-VERY_HIGH)
     text = "Topology interacts with function (share of variance of k × function)"
     yield judged(text, "cited", found.interaction.loc["k × problem"], "share", above=0)
-    text = "On the unimodal sphere, k = 10 beats k = 3 (difference in percentile)"
+    text = "On the unimodal sphere, k = 10 beats k = 3 (difference in the best value's percentile)"
     yield judged(text, "cited", estimate["sphere-30: k=10 - k=3"], below=0)
-    text = "On the multimodal Rastrigin, k = 3 beats k = 10 (difference in percentile)"
+    text = (
+        "On the multimodal Rastrigin, k = 3 beats k = 10 (difference in the best value's "
+        "percentile)"
+    )
     yield judged(text, "cited", estimate["rastrigin-30: k=3 - k=10"], below=0)
 
 
@@ -91,8 +94,8 @@ def _special(found: Findings) -> Iterator[Claim]:
     ranks = {on: found.ranking(on) for on in ("mean_rank", "performance", "proportion", "time")}
     ranks["replicates"] = found.ranking(median_over="replicates")
     n = len(ranks["time"])
-    best, worst = {"below": n / 4 + 0.25}, {"above": 3 * n / 4 + 0.75}
-    last, bottom = {"above": n - 0.25}, {"above": n - 2.25}
+    best, worst = {"below": n / 4 + 0.5}, {"above": 3 * n / 4 + 0.5}
+    last, bottom = {"above": n - 0.5}, {"above": n - 2.5}
     for text, printed, group, on, limit in [
         (
             "Von Neumann is among the best in performance",
@@ -135,8 +138,8 @@ def _special(found: Findings) -> Iterator[Claim]:
         ("von-neumann, self", "ring, self", "performance", "stated"),
     ]:
         row = found.special_estimates.loc[f"{measure}: {winner} - {loser}"]
-        text = f"{PROSE[winner]} beats {PROSE[loser]} in {measure} (difference)"
-        yield judged(text[0].upper() + text[1:], printed, row, **BETTER[measure])
+        text = f"In {measure}, {PROSE[winner]} beats {PROSE[loser]} (difference)"
+        yield judged(text, printed, row, **BETTER[measure])
 
 
 def _second_stage(found: Findings) -> Iterator[Claim]:

@@ -32,7 +32,9 @@ def run(study: ss.Study, folder: Path, jobs: int) -> pd.DataFrame:
     return results.table
 
 
-def publish(report: ss.Report, out: Path) -> None:
+def publish(report: ss.Report, options: argparse.Namespace) -> None:
     """Write the page, and beside it each table and figure as a file."""
-    report.export(out / "exports", figures="png")
-    print(f"Report: {report.save(out / 'report.html')}")
+    if options.quick:
+        report.title += " (a quick run, too small to conclude anything from)"
+    report.export(options.out / "exports", figures="png")
+    print(f"Report: {report.save(options.out / 'report.html')}")

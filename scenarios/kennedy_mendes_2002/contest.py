@@ -12,7 +12,7 @@ import socialswarm as ss
 from . import command, scores
 from .design import FUNCTIONS, ITERATIONS, MAIN, PARTICLES
 from .predictions import OUTCOMES, SEEN
-from .survey import SEEDS, UNSEEN
+from .survey import SEEDS, UNSEEN, as_compared
 
 WINNER, LATTICE, AS_DENSE = "the winner", "von Neumann", "random graphs as dense"
 
@@ -44,7 +44,7 @@ def contest(winner: nx.Graph, trials: int, run_on: int, out: Path, jobs: int) ->
 
 def chances(trials: pd.DataFrame, rival: str, resamples: int) -> pd.DataFrame:
     """For each outcome, the chance that the winner's trial ends better than the rival's."""
-    table = trials[trials["algorithm"].isin([WINNER, rival])]
+    table = as_compared(trials[trials["algorithm"].isin([WINNER, rival])])
     table = table.pivot(index=["algorithm", "trial"], columns="problem", values="best_value")
     problems = table.columns
     columns = {name: problems.get_indexer(names) for name, names in OUTCOMES.items()}
@@ -69,10 +69,8 @@ def differences(trials: pd.DataFrame, resamples: int) -> pd.DataFrame:
     """The winner less von Neumann, on the paper's three measures and functions."""
     runs = scores.runs(on_seen(trials).assign(swarm=trials["algorithm"]))
 
-    def difference(runs: pd.DataFrame) -> pd.Series:
-        winner, lattice = (
-            scores.measured(runs[runs["swarm"] == name]) for name in (WINNER, LATTICE)
-        )
-        return winner - lattice
+    def difference(runs: scores.Columns) -> dict[str, float]:
+        winner, lattice = (scores.measured(runs, runs["swarm"] == s) for s in (WINNER, LATTICE))
+        return {name: winner[name] - lattice[name] for name in winner}
 
-    return ss.studies.bootstrap(runs, difference, strata="swarm", resamples=resamples)
+    return ss.studies.bootstrap(runs, difference, strata="swarm", resamples=resamples, arrays=True)

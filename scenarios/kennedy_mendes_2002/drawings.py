@@ -1,5 +1,7 @@
 """The figures of both reports."""
 
+from itertools import product
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ K_COLORS = dict(zip([5, 10, 3, 4], COLORS, strict=False))
 
 
 def panels(
-    count: int, width: float, height: float, across: int = 4, **shared: bool
+    count: int, width: float, height: float, across: int = 4, **shared: bool | str
 ) -> tuple[Figure, list]:
     """A figure with `count` axes of that size each."""
     across, down = min(count, across), -(-count // across)
@@ -61,15 +63,15 @@ def ranking(ranks: pd.DataFrame) -> Figure:
 
 
 def by_function(table: pd.DataFrame) -> Figure:
-    """For each function, a group's mean percentile."""
-    figure, axes = panels(table["problem"].nunique(), 2.1, 3.2, across=5, sharey=True, sharex=True)
-    for ax, (problem, rows) in zip(axes, table.groupby("problem", sort=False), strict=True):
-        colors = np.where(rows["group"].str.startswith("k"), BLUE, ORANGE).tolist()
-        bars(ax, rows.set_index("group"), "percentile", colors)
-        ax.set(title=problem, xlim=(0, 100), xticks=[0, 25, 50, 75, 100])
-    figure.supxlabel(
-        "mean percentile of the best value at 1,000 iterations (lower is better)", size=10
-    )
+    """For each function, the groups' mean percentiles, and under them their proportions."""
+    functions = dict(list(table.set_index("group").groupby("problem")))
+    figure, axes = panels(2 * len(functions), 2.1, 2.7, len(functions), sharey=True, sharex="row")
+    labels = {"percentile": "percentile of the best value", "proportion": "proportion of successes"}
+    for ax, (name, problem) in zip(axes, product(labels, functions), strict=True):
+        rows = functions[problem]
+        bars(ax, rows, name, np.where(rows.index.str.startswith("k"), BLUE, ORANGE).tolist())
+        ax.set_title(problem, size=10)
+        ax.set_xlabel(labels[name], size=8)
     return figure
 
 
@@ -111,8 +113,8 @@ def profiles(curves: dict[str, dict[str, pd.DataFrame]], measure: str | None = N
     figure, axes = panels(len(curves), *((5.2, 4.4) if measure else (2.7, 3)), sharey=True)
     for ax, (name, lines) in zip(axes, curves.items(), strict=True):
         for (label, line), color in zip(lines.items(), COLORS, strict=False):
-            ax.plot(line["mean"], color=color, marker=".", label=label)
-            ends = (line["mean"] + side * 1.96 * line["sem"] for side in (-1, 1))
+            ax.plot(line["percentile"], color=color, marker=".", label=label)
+            ends = line["percentile_low"], line["percentile_high"]
             ax.fill_between(line.index, *ends, color=color, alpha=0.2, linewidth=0)
         ax.set_xlabel((measure or name).replace("_", " "))
         if measure:
@@ -125,10 +127,12 @@ def profiles(curves: dict[str, dict[str, pd.DataFrame]], measure: str | None = N
 
 
 def contest(chances: dict[str, pd.DataFrame]) -> Figure:
-    """For each rival, the winner's chances. The first two rows are means of the others."""
+    """For each rival, the winner's chances. Means over functions are picked out."""
     figure, axes = panels(len(chances), 4.6, 3.6, sharey=True, sharex=True)
     for ax, (rival, table) in zip(axes, chances.items(), strict=True):
         ax.axvline(0.5, color=GRAY, linewidth=1)
-        bars(ax, table, "value", [ORANGE] * 2 + [BLUE] * (len(table) - 2))
+        bars(
+            ax, table, "value", np.where(table.index.str.startswith("the "), ORANGE, BLUE).tolist()
+        )
         ax.set(title=f"against {rival}", xlabel="chance that the winner ends better")
     return figure

@@ -1,5 +1,6 @@
 """What one reading's trials show: the analyses that the claims and the report draw on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
@@ -12,11 +13,12 @@ import socialswarm as ss
 
 from . import published, scores
 from .experiment import Outcome
-from .scores import spearman
+from .scores import Columns, spearman
 
 RESPONSES = {"performance": "performance", "proportion": "success", "iterations": "time"}
 EFFECTS = ["include_self", *published.FACTORS]
 SEEN_IN_SECOND_STAGE = ["von-neumann", "gbest"]  # the special graphs that section VI names
+COMPARED = ["gbest, self", "ring, self", "ring, no self", "von-neumann, self"]
 TOP = 20
 
 
@@ -70,12 +72,14 @@ class Findings:
     @cached_property
     def random_estimates(self) -> pd.DataFrame:
         kept = ["graph", "cell", "include_self", "k", "measured_C", "mean_path_length"]
-        return self._bootstrap(scores.runs(self.appendix, *kept), _of_random, "graph", "cell")
+        return self._bootstrap(
+            scores.runs(self.appendix, *kept), _of_random, unit="graph", strata="cell"
+        )
 
     @cached_property
     def special_estimates(self) -> pd.DataFrame:
         runs = scores.runs(pd.concat([self.appendix, self.outcome.special], ignore_index=True))
-        runs = runs[runs["swarm"].str.startswith(("gbest", "ring", "von-neumann"))]
+        runs = runs[runs["swarm"].isin(COMPARED)]
         return self._bootstrap(runs, _of_special, strata="swarm")
 
     @cached_property
@@ -97,7 +101,7 @@ class Findings:
 
     @cached_property
     def second_estimates(self) -> pd.DataFrame:
-        return self._bootstrap(self.second.reset_index(drop=True), _of_finalists)
+        return self._bootstrap(self.second, _of_finalists)
 
     @cached_property
     def lattice_estimates(self) -> pd.DataFrame:
@@ -107,49 +111,39 @@ class Findings:
         runs["lattice"] = runs["swarm"] == "von-neumann, self"
         runs["unit"] = runs["swarm"].mask(runs["lattice"], runs["trial"].astype(str))
         units = runs.groupby("unit")[["lattice", "performance", "proportion"]].mean()
-        return self._bootstrap(
-            units, lambda t: t.groupby("lattice").mean().diff().iloc[1], strata="lattice"
-        )
+        return self._bootstrap(units, _of_lattice, strata="lattice")
 
     @property
     def _swarms(self) -> pd.Series:
         return self.appendix["swarm"]
 
-    def _bootstrap(self, table, statistic, unit=None, strata=None) -> pd.DataFrame:
-        table = table.astype(
-            {name: "category" for name in ("swarm", unit, strata) if name in table}
-        )
+    def _bootstrap(self, table: pd.DataFrame, statistic: Callable, **design: str) -> pd.DataFrame:
         resamples = self.outcome.size.resamples
         with np.errstate(invalid="ignore"):  # two infinite medians have no difference
             return ss.studies.bootstrap(
-                table, statistic, unit=unit, strata=strata, resamples=resamples
+                table, statistic, **design, resamples=resamples, arrays=True
             )
 
 
-def _of_random(runs: pd.DataFrame) -> dict[str, float]:
-    column = {name: runs[name].to_numpy() for name in [*published.MEASURES, *scores.NAMES]}
-    k, with_self = runs["k"].to_numpy(), runs["include_self"].to_numpy()
-    found = {
-        "no self - self": column["proportion"][~with_self].mean()
-        - column["proportion"][with_self].mean()
-    }
-    for name, values in column.items():
+def _of_random(runs: Columns) -> dict[str, float]:
+    with_self, success = runs["include_self"], runs["proportion"]
+    found = {"no self - self": success[~with_self].mean() - success[with_self].mean()}
+    levels = {k: np.flatnonzero(runs["k"] == k) for k in (3, 5, 10)}
+    for name in [*published.MEASURES, *scores.NAMES]:
         center = np.median if name == "iterations" else np.mean
-        level = {level: center(values[k == level]) for level in (3, 5, 10)}
-        found |= {
-            f"{name}: k={a} - k={b}": level[a] - level[b] for a in level for b in level if a != b
-        }
+        at = {k: center(runs[name][rows]) for k, rows in levels.items()}
+        found |= {f"{name}: k={a} - k={b}": at[a] - at[b] for a, b in permutations(at, 2)}
     for a, b in combinations(published.MEASURES, 2):
-        found[f"{a} ~ {b}"] = spearman(column[a], column[b])
-    paths = runs["mean_path_length"].to_numpy()[with_self]
+        found[f"{a} ~ {b}"] = spearman(runs[a], runs[b])
     for name in ("k", "measured_C"):
-        found[f"paths ~ {name}"] = spearman(paths, runs[name].to_numpy()[with_self])
+        found[f"paths ~ {name}"] = spearman(
+            runs["mean_path_length"][with_self], runs[name][with_self]
+        )
     return found
 
 
-def _of_special(runs: pd.DataFrame) -> dict[str, float]:
-    groups = runs.groupby("swarm", observed=True)
-    measured = {name: scores.measured(own).to_dict() for name, own in groups}
+def _of_special(runs: Columns) -> dict[str, float]:
+    measured = {name: scores.measured(runs, runs["swarm"] == name) for name in COMPARED}
     return {
         f"{measure}: {a} - {b}": measured[a][measure] - measured[b][measure]
         for a, b in permutations(measured, 2)
@@ -157,17 +151,20 @@ def _of_special(runs: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _of_finalists(table: pd.DataFrame) -> dict[str, float]:
-    k, top = table["k"].to_numpy(), min(TOP, len(table) // 2)
-    found = {"share of k=10": np.mean(k == 10)}
+def _of_lattice(units: Columns) -> dict[str, float]:
+    own, measures = units["lattice"] == 1, ("performance", "proportion")
+    return {name: units[name][own].mean() - units[name][~own].mean() for name in measures}
+
+
+def _of_finalists(table: Columns) -> dict[str, float]:
+    k = table["k"]
+    found, top = {"share of k=10": np.mean(k == 10)}, min(TOP, len(k) // 2)
     for name in [*published.MEASURES, "combined"]:
-        values = table[name].to_numpy()
-        found[f"single ~ aggregated {name}"] = spearman(table[f"single {name}"], values)
-        found[f"k ~ {name}"] = spearman(k, values)
-        weight = _in_top(-values if name == "proportion" else values, top)
-        found |= {
-            f"k={level} in the top by {name}": weight[k == level].sum() / top for level in (5, 10)
-        }
+        found[f"single ~ aggregated {name}"] = spearman(table[f"single {name}"], table[name])
+        found[f"k ~ {name}"] = spearman(k, table[name])
+        weight = _in_top(-table[name] if name == "proportion" else table[name], top)
+        for level in (5, 10):
+            found[f"k={level} in the top by {name}"] = weight[k == level].sum() / top
     found["k=10 falls by"] = found["share of k=10"] - found["k=10 in the top by combined"]
     return found
 

@@ -9,7 +9,7 @@ import pandas as pd
 import socialswarm as ss
 
 from .scores import NAMES
-from .survey import FLOW_MEASURES, GRAPH_MEASURES, UNSEEN, Survey
+from .survey import EVERY_DIGIT, FLOW_MEASURES, GRAPH_MEASURES, UNSEEN, Survey
 
 MEASURES = GRAPH_MEASURES + FLOW_MEASURES
 MODELS = {
@@ -20,7 +20,7 @@ MODELS = {
 }
 SEEN, NOT_SEEN = "the paper's five", "the four unseen"
 OUTCOMES = {SEEN: NAMES, NOT_SEEN: [function.name for function in UNSEEN]}
-OUTCOMES |= {name: [name] for name in NAMES + OUTCOMES[NOT_SEEN]}
+OUTCOMES |= {name: [name] for name in [EVERY_DIGIT, *NAMES, *OUTCOMES[NOT_SEEN]]}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Predictions:
     @cached_property
     def fitting(self) -> pd.DataFrame:
         outcomes = self.survey.fitting
-        return outcomes.assign(**{SEEN: outcomes.mean(axis=1)}).join(self.survey.measures)
+        return outcomes.assign(**{SEEN: outcomes[NAMES].mean(axis=1)}).join(self.survey.measures)
 
     @cached_property
     def testing(self) -> pd.DataFrame:
@@ -92,7 +92,10 @@ class Predictions:
     @cached_property
     def functions(self) -> pd.DataFrame:
         """For each of the paper's functions, a model of its own."""
-        judged = (self._judge({name: self.predict(MEASURES, name)}, name) for name in NAMES)
+        judged = (
+            self._judge({name: self.predict(MEASURES, name)}, name)
+            for name in [*NAMES, EVERY_DIGIT]
+        )
         return pd.concat(judged).drop(columns=["r", "r_low", "r_high"])
 
     @cached_property
@@ -136,7 +139,8 @@ class Predictions:
                 found |= {(name, "share of ceiling"): share, (name, "r"): correlation}
             return found
 
-        table = self._bootstrap(accuracy).unstack()
+        with np.errstate(divide="ignore", invalid="ignore"):  # all trials may tie
+            table = self._bootstrap(accuracy).unstack()
         table.columns = [name + end.removeprefix("value") for end, name in table.columns]
         columns = [
             c + end
@@ -148,5 +152,5 @@ class Predictions:
     def _bootstrap(self, statistic) -> pd.DataFrame:
         rows = pd.DataFrame({"row": range(len(self.testing))})
         return ss.studies.bootstrap(
-            rows, lambda t: statistic(t["row"].to_numpy()), resamples=self.resamples
+            rows, lambda t: statistic(t["row"]), resamples=self.resamples, arrays=True
         )

@@ -12,7 +12,7 @@ from .findings import RESPONSES, Findings
 SHOWN = 4  # graphs in a drawing, at most
 
 
-def winners(found: Findings) -> dict[str, pd.Index]:
+def winners_of(found: Findings) -> dict[str, pd.Index]:
     """The finalists to draw, by the caption of the paper's figure that they answer to."""
     second = found.second.sort_values("performance")
     both = second["performance"].rank() - second["proportion"].rank()
@@ -160,25 +160,15 @@ def _functions(report: ss.Report, found: Findings) -> None:
     report.heading("By function")
     random = found.appendix.assign(group="k = " + found.appendix["k"].astype(str))
     trials = pd.concat([random, found.outcome.special.query("include_self")], ignore_index=True)
-    table = scores.summary(trials, ["problem", "group"], keep="median_best_value")
-    # A percentile is a mean like any other, so it takes the interval of performance.
-    ranked = trials.assign(best_value=scores.percentiles(trials))
-    moments = ranked.groupby("problem")["best_value"].agg(["mean", "std"]).loc[table["problem"]]
-    standard = scores.summary(ranked, ["problem", "group"]).filter(like="performance")
-    percentile = standard.mul(moments["std"].to_numpy(), axis=0).add(
-        moments["mean"].to_numpy(), axis=0
-    )
-    table = table.join(percentile.rename(columns=lambda c: c.replace("performance", "percentile")))
-    order = {group: place for place, group in enumerate(trials["group"].unique())}
-    table = table.sort_values(
-        ["problem", "group"], key=lambda c: c.map(order) if c.name == "group" else c
-    )
-    table = table.drop(columns=standard.columns).reset_index(drop=True)
-    report.figure(
-        "by function",
-        drawings.by_function(table),
-        "Random graphs by k, and the special graphs with self.",
-    )
+    trials = trials.assign(percentile=scores.percentiles(trials))
+    trials["group"] = pd.Categorical(trials["group"], trials["group"].unique())
+    by = ["problem", "group"]
+    units = trials.groupby([*by, "graph", "trial"], observed=True)["percentile"].mean()
+    percentile = scores.means(units.groupby(by, observed=True))
+    table = scores.summary(trials, by, keep="median_best_value").join(percentile, on=by)
+    table = table.drop(columns=table.filter(like="performance"))
+    caption = "Random graphs by k, and the special graphs with self."
+    report.figure("by function", drawings.by_function(table), caption)
     report.table("by function", table)
     columns = ["F", "df", "df_error", "epsilon", "p_value", "share", "share_low", "share_high"]
     caption = (
@@ -214,26 +204,23 @@ def _second_stage(
     caption = f"Von Neumann and gbest among the finalists, on {size.finalist_trials} runs each."
     report.table("special among finalists", places.drop(second.index), caption)
 
-    for caption, swarms in winners(found).items():
+    for caption, swarms in winners_of(found).items():
         chosen = found.outcome.chosen.loc[swarms, "graph"]
         titles = [swarm.replace(" sdk", "\nsdk") for swarm in swarms]
         drawn = dict(zip(titles, graphs["network"][chosen], strict=True))
         report.figure(caption[:8], drawings.networks(drawn), caption + ".")
-    drawn = pd.concat(
-        [found.outcome.finalists, retest.assign(group="drawn above, on fresh seeds")],
-        ignore_index=True,
+    finalists = found.outcome.finalists
+    drawn = finalists["swarm"].isin(retest["swarm"])
+    groups = {
+        "drawn above, in the trials that chose them": finalists[drawn],
+        "drawn above, on fresh seeds": retest.assign(algorithm=retest["algorithm"] + " again"),
+        "the other finalists": finalists[~drawn],
+    }
+    trials = pd.concat(
+        [rows.assign(group=name) for name, rows in groups.items()], ignore_index=True
     )
-    later = drawn.index >= len(found.outcome.finalists)
-    drawn.loc[~later, "group"] = "all finalists"
-    drawn.loc[later, "algorithm"] += " again"
-    when_chosen = drawn[~later & drawn["swarm"].isin(retest["swarm"])]
-    table = scores.summary(drawn, ["group"])
-    report.table(
-        "winners again",
-        table,
-        "The best of many noisy scores owe something to luck. The graphs drawn above succeeded "
-        f"in {when_chosen['success'].mean():.1%} of the trials that they were chosen by.",
-    )
+    caption = "The best of many noisy scores owe much to luck, so the winners ran once more."
+    report.table("winners again", scores.summary(trials, ["group"]), caption)
 
 
 def _beside(ours: pd.DataFrame, printed: pd.DataFrame, on: list[str]) -> pd.DataFrame:

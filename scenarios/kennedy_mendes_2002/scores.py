@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 
 import socialswarm as ss
 
@@ -10,6 +11,8 @@ from .published import MEASURES
 
 NAMES = [function.name for function in FUNCTIONS]
 TIMES = [f"time {name}" for name in NAMES]
+
+Columns = dict[str, np.ndarray]  # a table, as a bootstrap's statistic gets it
 
 
 def percentiles(trials: pd.DataFrame) -> pd.Series:
@@ -42,8 +45,10 @@ def runs(trials: pd.DataFrame, *keep: str) -> pd.DataFrame:
 
 def aggregated(runs: pd.DataFrame) -> pd.DataFrame:
     """A row a swarm, with the median time over all its trials, and its `combined` score."""
-    by_swarm = runs.groupby("swarm")
-    table = by_swarm[["performance", "proportion", *TIMES]].apply(measured)
+    by_swarm, columns = runs.groupby("swarm"), {name: runs[name].to_numpy() for name in runs}
+    table = pd.DataFrame(
+        {swarm: measured(columns, own) for swarm, own in by_swarm.indices.items()}
+    ).T
     table["k"] = by_swarm["k"].first()
     return table.assign(combined=combined(table))
 
@@ -58,10 +63,18 @@ def summary(
     return table[[*by, "n", *measures]].rename(columns={"n": "trials"})
 
 
-def measured(runs: pd.DataFrame) -> pd.Series:
-    """The three measures of some runs, with the median time over all their trials."""
-    means = [runs[name].to_numpy().mean() for name in MEASURES[:2]]
-    return pd.Series([*means, np.median([runs[name] for name in TIMES])], MEASURES)
+def measured(runs: Columns, rows: np.ndarray) -> dict[str, float]:
+    """The three measures of some of the runs, with the median time over all their trials."""
+    means = {name: runs[name][rows].mean() for name in ("performance", "proportion")}
+    return means | {"iterations": np.median([runs[name][rows] for name in TIMES])}
+
+
+def means(groups: SeriesGroupBy) -> pd.DataFrame:
+    """Each group's mean `percentile`, with the normal interval of many independent values."""
+    mean, reach = groups.mean(), 1.96 * groups.sem()
+    return pd.DataFrame(
+        {"percentile": mean, "percentile_low": mean - reach, "percentile_high": mean + reach}
+    )
 
 
 def combined(table: pd.DataFrame) -> pd.Series:
@@ -70,7 +83,12 @@ def combined(table: pd.DataFrame) -> pd.Series:
     return worse.rank().mean(axis=1)
 
 
-def spearman(a: pd.Series | np.ndarray, b: pd.Series | np.ndarray) -> float:
-    """The rank correlation; NaN if either is constant."""
-    ranks = [pd.Series(np.asarray(x)).rank().to_numpy() for x in (a, b)]
-    return np.corrcoef(ranks)[0, 1] if np.ptp(ranks, axis=1).all() else np.nan
+def spearman(a: np.ndarray, b: np.ndarray) -> float:
+    """The rank correlation; NaN if either is constant. SciPy's is too slow for a bootstrap."""
+    a, b = _centered_ranks(a), _centered_ranks(b)
+    return (a * b).sum() / np.sqrt((a * a).sum() * (b * b).sum()) if a.any() and b.any() else np.nan
+
+
+def _centered_ranks(values: np.ndarray) -> np.ndarray:
+    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (ties.cumsum() - ties / 2 - len(values) / 2)[place]

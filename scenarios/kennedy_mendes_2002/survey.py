@@ -31,6 +31,10 @@ UNSEEN = [
     ss.problems.rosenbrock(20, shift=1, rotate=1),
 ]
 
+# Best values are compared to the finest of the paper's criteria. Otherwise the sphere, where
+# nearly every graph gets below 1e-5, would decide everything by its last digits.
+DECIMALS, EVERY_DIGIT = 5, "sphere-30, every digit"
+
 # Flow is measured in short runs of its own, on a function that is never an outcome.
 PROBE, PROBE_ITERATIONS = ss.problems.sphere(10, shift=1), 100
 GRAPH_MEASURES = ["k", "C", "sdk", "sdC", "mean_path_length", "diameter", "algebraic_connectivity"]
@@ -47,6 +51,12 @@ class Survey:
     probes: pd.DataFrame  # by graph and trial
     fitting: pd.DataFrame  # by graph: one trial on each of the paper's functions
     testing: pd.DataFrame  # by held-out graph and trial: on the unseen functions too
+
+
+def as_compared(trials: pd.DataFrame) -> pd.DataFrame:
+    """The trials with their best values rounded, and those on the sphere again as they were."""
+    exact = trials[trials["problem"] == "sphere-30"].assign(problem=EVERY_DIGIT)
+    return pd.concat([trials.round({"best_value": DECIMALS}), exact], ignore_index=True)
 
 
 def survey(fitted: int, held_out: int, repeats: int, probes: int, out: Path, jobs: int) -> Survey:
@@ -66,10 +76,9 @@ def survey(fitted: int, held_out: int, repeats: int, probes: int, out: Path, job
         )
 
     def outcomes(stage: str, names: list[str], problems: list, trials: int) -> pd.DataFrame:
-        table = run(stage, names, problems, trials, ITERATIONS, graph_measures=False)
+        table = as_compared(run(stage, names, problems, trials, ITERATIONS, graph_measures=False))
         table["percentile"] = percentiles(table)
-        wide = table.pivot(index=["graph", "trial"], columns="problem", values="percentile")
-        return wide[[problem.name for problem in problems]]
+        return table.pivot(index=["graph", "trial"], columns="problem", values="percentile")
 
     flow = run("probes", shuffled, [PROBE], probes, PROBE_ITERATIONS, flow=FLOW_MEASURES)
     flow = flow.set_index(["graph", "trial"])

@@ -1,4 +1,4 @@
-"""The page of what_makes_a_good_topology.py. Its claims' tests were fixed before any trial ran."""
+"""The page of what_makes_a_good_topology.py. Its claims' tests were fixed before it was run."""
 
 import networkx as nx
 import pandas as pd
@@ -23,7 +23,8 @@ def page(
         f"{len(found.survey.graphs):,} connected graphs of {PARTICLES} nodes, no two of them "
         "isomorphic, run as in the main reading of Kennedy and Mendes (2002), with self. A "
         "trial's outcome is the percentile of its best value at 1,000 iterations among the "
-        "trials on its function: lower is better. Brackets hold 95% intervals."
+        "trials on its function: lower is better. Values that agree to five decimals tie. "
+        "Brackets hold 95% intervals."
     )
     chances = {
         rival: contest.chances(trials, rival, found.resamples) for rival in (LATTICE, AS_DENSE)
@@ -89,7 +90,7 @@ def _prediction(report: ss.Report, found: Predictions) -> None:
         f"iterations on {PROBE.name}, with seeds of their own, so that it shares no luck with an "
         "outcome."
     )
-    examples = found.fitting[found.fitting["k"] < 6].groupby("family").head(1)
+    examples = found.fitting[found.fitting["k"].between(3.5, 6)].groupby("family").head(1)
     drawn = {family: found.survey.graphs[name] for name, family in examples["family"].items()}
     report.figure("families", drawings.networks(drawn), "A sparse graph from each family.")
     models = found.models.drop(columns=["r", "r_low", "r_high"]).rename_axis("measures")
@@ -212,9 +213,8 @@ def _contest(
 def _binned(
     table: pd.DataFrame, measure: str, outcomes: list[str], bins: int = 14
 ) -> dict[str, pd.DataFrame]:
-    """For each outcome, its mean and standard error among graphs that are alike in a measure."""
+    """For each outcome, its mean among graphs that are alike in a measure."""
     groups = table.groupby(table[measure].rank(pct=True).mul(bins).clip(upper=bins - 0.5) // 1)
     return {
-        name: groups[name].agg(["mean", "sem"]).set_axis(groups[measure].median())
-        for name in outcomes
+        name: scores.means(groups[name]).set_axis(groups[measure].median()) for name in outcomes
     }

@@ -1,6 +1,7 @@
 """Intervals for any statistic of a table, by drawing its independent units again."""
 
 from collections.abc import Callable, Hashable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ TAIL = 0.025
 
 def bootstrap(
     table: pd.DataFrame,
-    statistic: Callable[[pd.DataFrame], Mapping[Hashable, float] | pd.Series],
+    statistic: Callable[[Any], Mapping[Hashable, float] | pd.Series],
     *,
     unit: str | None = None,
     strata: str | None = None,
     resamples: int = 1000,
     seed: int = 0,
+    arrays: bool = False,
 ) -> pd.DataFrame:
     """A row for each number that `statistic` names: `value`, `value_low` and `value_high`.
 
@@ -28,6 +30,7 @@ def bootstrap(
     Args:
         unit: A column. Rows that share its value, such as one graph's, are drawn together.
         strata: A column. Units are drawn within each of its values, which keeps a design's cells.
+        arrays: Give `statistic` a dict of NumPy columns, which is many times quicker than a table.
 
     >>> table = pd.DataFrame({"x": range(101)})
     >>> mean, low, high = bootstrap(table, lambda t: {"mean": t["x"].mean()}).loc["mean"]
@@ -45,11 +48,16 @@ def bootstrap(
     members, sizes = np.argsort(home, kind="stable"), np.bincount(home)
     start, size = np.repeat(sizes.cumsum() - sizes, sizes), np.repeat(sizes, sizes)
 
-    value = pd.Series(statistic(table), dtype=float)
+    columns = {name: table[name].to_numpy() for name in table if checks.flag("arrays", arrays)}
+
+    def of(rows: np.ndarray) -> Any:
+        return statistic({k: v[rows] for k, v in columns.items()} if arrays else table.take(rows))
+
+    value = pd.Series(of(np.arange(len(table))), dtype=float)
     drawn = np.empty((checks.whole("resamples", resamples), len(value)))
     for row in drawn:
         times = np.bincount(members[start + rng.integers(size)], minlength=len(home))
-        again = statistic(table.take(np.repeat(np.arange(len(table)), times[units])))
+        again = of(np.repeat(np.arange(len(table)), times[units]))
         row[:] = [again.get(name, np.nan) for name in value.index]
     low = np.quantile(np.where(np.isnan(drawn), -np.inf, drawn), TAIL, axis=0, method="lower")
     high = np.quantile(np.where(np.isnan(drawn), np.inf, drawn), 1 - TAIL, axis=0, method="higher")

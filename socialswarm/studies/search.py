@@ -35,6 +35,7 @@ def search_graphs(
     *,
     trials: int = 10,
     generations: int = 5,
+    decimals: int | None = None,
     seed: int | None = None,
     folder: str | os.PathLike[str] | None = None,
     jobs: int = 1,
@@ -48,10 +49,13 @@ def search_graphs(
     race: the better half go on with twice the trials, until one graph is left. Every round costs
     about the same, and is a study in `folder`, so a search with a seed resumes.
 
+    With `decimals`, best values are rounded to that many, so that digits of no interest tie.
+
     The winner's scores are what it was chosen by, so they flatter it. Judge it in a new study.
     """
     trials, seed = checks.whole("trials", trials), draws.seed_or_new(seed)
     generations = checks.whole("generations", generations, 0)
+    decimals = None if decimals is None else checks.whole("decimals", decimals, -15, 15)
     graphs = _checked(starts, rival)
     problems = list(problems) if isinstance(problems, Iterator) else problems
     size, rng, names = len(graphs), np.random.default_rng(seed), count(len(graphs))
@@ -63,7 +67,9 @@ def search_graphs(
         study = Study(swarms, problems, trials, iterations, seed=own_seed, paired=False)
         where = None if folder is None else Path(folder, name)
         table = study.run(where, jobs=jobs, progress=progress).table
-        return table.assign(loss=losses(table))
+        return table.assign(
+            loss=losses(table) if decimals is None else losses(table).round(decimals)
+        )
 
     rivals = run("rival", {"rival": rival}, size * trials).groupby("problem")["loss"]
     to_beat = {problem: np.sort(losses) for problem, losses in rivals}

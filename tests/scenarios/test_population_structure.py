@@ -37,7 +37,7 @@ def out(script, tmp_path_factory):
 @pytest.fixture(scope="module")
 def outcome(script, out):
     """The quick run's main reading, resumed from its folder."""
-    size, written = script["QUICK"][0], (out / "main/random/results.parquet").stat().st_mtime_ns
+    size, written = script["QUICK"], (out / "main/random/results.parquet").stat().st_mtime_ns
     graphs = part("design").random_graphs(size.share, script["SEEDS"]["graphs"])
     resumed = script["Experiment"](graphs, script["MAIN"], out, 1).run(size)
     assert (out / "main/random/results.parquet").stat().st_mtime_ns == written
@@ -49,7 +49,7 @@ def exported(out, name):
 
 
 def test_the_full_size_is_the_papers(script):
-    appendix, size = part("published").APPENDIX, script["FULL"][0]
+    appendix, size = part("published").APPENDIX, script["FULL"]
     assert appendix.groupby("k")["n"].sum().tolist() == [462, 622, 1602]  # Table 2's n
     assert (size.share, size.finalists, size.finalist_trials, size.run_on) == (1, 306, 20, 10_000)
 
@@ -117,7 +117,7 @@ def test_verdicts_follow_a_planted_truth(script, outcome, sign, verdict):
         "k = 5 beats k = 3 in performance",
         "k = 5 beats k = 10 in iterations",
         "Von Neumann is among the best in performance",
-        "Von Neumann beats the ring in performance",
+        "In performance, von Neumann beats the ring",
         "Selfless gbest is the worst of all",
     ]:
         assert [claim.verdict for claim in claims if claim.text.startswith(start)] == [verdict]

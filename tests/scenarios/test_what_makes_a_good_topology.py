@@ -60,9 +60,9 @@ def test_the_chances_are_mann_and_whitneys(run):
     _, out = run
     values = trials(out, "contest/*").groupby(["problem", "algorithm"])["best_value"].agg(list)
     table = pd.read_csv(out / "exports/chances.csv", index_col="outcome")["against von Neumann"]
-    for problem in table.index[2:]:
+    for problem in table.index[3:]:
         winner, lattice = values[problem, "the winner"], values[problem, "von Neumann"]
-        u = stats.mannwhitneyu(lattice, winner).statistic
+        u = stats.mannwhitneyu(np.round(lattice, 5), np.round(winner, 5)).statistic
         assert table[problem] == pytest.approx(u / len(winner) / len(lattice))
     assert table["the four unseen"] == pytest.approx(table.iloc[-4:].mean())
 

@@ -24,6 +24,12 @@ def test_copies_of_a_unit_are_no_more_evidence():
     assert bootstrap(copies, mean, resamples=200).loc["mean", "value_high"] < once.iloc[0, 2]
 
 
+def test_arrays_give_the_same():
+    table = pd.DataFrame({"x": np.random.default_rng(1).normal(size=30)})
+    quick = bootstrap(table, lambda t: {"mean": t["x"].mean()}, resamples=50, arrays=True)
+    pd.testing.assert_frame_equal(quick, bootstrap(table, mean, resamples=50))
+
+
 def test_strata_keep_their_sizes():
     table = pd.DataFrame({"x": [0, 1, 0, 1, 1, 0, 0, 0]})
     assert bootstrap(table, mean, strata="x", resamples=50).loc["mean"].tolist() == [3 / 8] * 3

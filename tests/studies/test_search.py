@@ -29,6 +29,11 @@ def test_a_race_finds_the_one_good_graph(problem):
     assert found.history.query("k < 2")["score"].mean() == pytest.approx(0.5, abs=0.1)
 
 
+def test_digits_past_decimals_tie():
+    found = search([LINE, nx.complete_graph(12)], decimals=-6)
+    assert found.history["score"].tolist() == [0.5, 0.5]
+
+
 def test_breeding_improves_on_every_start():
     found = search([LINE] * 16, generations=8)
     assert nx.is_connected(found.graph) and set(found.graph) == set(LINE)
