@@ -50,7 +50,7 @@ def _the_optimum(runs: Runs) -> Iterator[Test]:
     )
     yield counted(
         "7",
-        "At L = 100, GA_m almost never finds the optimum (1 run of 40)",
+        "At L = 100, GA_m almost never finds the optimum (published: 1 of 40)",
         ~failed[of["GA_m"] & long],
         below=ALMOST_NEVER,
     )

@@ -49,7 +49,7 @@ def of_the_appendix(runs: Runs) -> Iterator[Test]:
     }.items():
         signs = np.sign(np.diff(published.APPENDIX.loc[turns, effect]))
         moves = [
-            f"{'rises' if sign > 0 else 'falls'} to {at:,}"
+            f"{'rises' if sign > 0 else 'falls'} until {at:,}"
             for sign, at in zip(signs, turns[1:], strict=True)
         ]
         yield test(

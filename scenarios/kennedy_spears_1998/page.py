@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import socialswarm as ss
 
-from . import claims, drawings, tables
+from . import claims, drawings, published, tables
 from .design import GAS, READINGS, SEED, SUGGESTIONS, swarm_name
 from .runs import Runs
 from .suggestions import of_the_suggestions
@@ -13,7 +13,7 @@ from .verdicts import verdicts
 
 def report(swept: Runs, settings: Sequence[tuple[str, float]], tried: Runs) -> ss.Report:
     """`swept` holds the GAs and a swarm for each of the settings; `tried` the suggestions."""
-    page = ss.Report("Kennedy and Spears 1998: the binary swarm and three GAs on P peaks")
+    page = ss.Report("Kennedy and Spears 1998: the binary swarm and three GAs")
     readings = {name: tables.with_swarm(swept, *how) for name, how in READINGS.items()}
     page.text(
         "Three genetic algorithms (GA_c: crossover only, GA_m: mutation only, GA: both) and the "
@@ -78,8 +78,11 @@ def _statistics(page: ss.Report, readings: dict[str, Runs]) -> None:
         drawings.f_over_time(f),
         "Each effect's F at each measurement, on a square-root scale.",
     )
+    effects = published.APPENDIX.columns
     for name in reversed(f):
-        page.table(f"appendix {name}", tables.appendix(f[name]), f"With the swarm {name}.")
+        for part, some in {"Main effects": effects[:3], "Interactions": effects[3:]}.items():
+            caption = f"{part}, with the swarm {name}."
+            page.table(f"appendix {name}, {part}", tables.appendix(f[name], some), caption)
     page.text("Algorithm × P at 12,000 is printed as 49.73; the last column shows it is 19.73.")
 
 

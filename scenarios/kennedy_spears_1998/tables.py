@@ -48,12 +48,12 @@ def manova(readings: Mapping[str, Runs]) -> pd.DataFrame:
     return table
 
 
-def appendix(f: Estimate) -> pd.DataFrame:
-    """Each effect's F over time, beside the published one."""
+def appendix(f: Estimate, effects: Iterable[str]) -> pd.DataFrame:
+    """Some effects' F over time, each beside the published one."""
     columns = {}
-    for effect, printed in published.APPENDIX.items():
-        columns |= f.map(itemgetter(effect)).columns(str(effect))
-        columns[f"{effect}, published"] = printed
+    for effect in effects:
+        columns |= f.map(itemgetter(effect)).columns(effect)
+        columns[f"{effect}, published"] = published.APPENDIX[effect]
     return pd.DataFrame(columns)
 
 

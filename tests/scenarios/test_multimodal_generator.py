@@ -64,7 +64,7 @@ def test_the_quick_run_makes_the_whole_report(out):
     assert verdicts.loc["PS finds the optimum in every run", "as printed"] == "does not hold"
     assert export(out, "sweep")["share at the optimum"].tolist() == [0, 1]
     assert export(out, "suggestion-verdicts")["measured"].notna().all()
-    assert export(out, "appendix-as-it-fits").loc[2000, "L, published"] == 14679.93
+    assert export(out, "appendix-as-it-fits-main-effects").loc[2000, "L, published"] == 14679.93
 
 
 def test_its_f_is_that_of_the_stored_runs(out):
@@ -75,7 +75,9 @@ def test_its_f_is_that_of_the_stored_runs(out):
     rows = rows.sort_values(["algorithm", "L", "P"])
     y = results.curves.loc[rows["trial_id"], 2000].to_numpy().reshape(4, 4, 4)
     by_hand = 16 * y.mean(axis=(1, 2)).var(ddof=1) / y.var(axis=2, ddof=1).mean()
-    assert export(out, "appendix-as-it-fits").loc[2000, "algorithm"] == pytest.approx(by_hand)
+    assert export(out, "appendix-as-it-fits-main-effects").loc[2000, "algorithm"] == pytest.approx(
+        by_hand
+    )
 
 
 def test_all_algorithms_meet_the_same_problems_from_their_own_starts(paper, out):
@@ -120,7 +122,7 @@ def test_verdicts_follow_the_data(paper):
     for text in [
         "PS finds the optimum in every run",
         "PS needs at most 14,620 evaluations",
-        "At L = 100, GA_m almost never finds the optimum (1 run of 40)",
+        "At L = 100, GA_m almost never finds the optimum (published: 1 of 40)",
         "At L = 100, GA and GA_c end above GA_m",
         "At L = 100, PS reaches the optimum first",
         "At L = 20 and P = 100, PS reaches the optimum first",
