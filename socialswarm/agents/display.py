@@ -33,7 +33,16 @@ def picture(models: Mapping[Any, SwarmModel], **options: Any) -> Picture:
             raise ValueError("coordinates are for real vectors; all of a string's bits are shown")
         landscape = None if problem.bits else Landscape(problem, **options)
         hears_all = model.swarm.rule.hears_all
-        subjects.append(Subject(str(name), _places(model), problem.maximize, hears_all, landscape))
+        subjects.append(
+            Subject(
+                str(name),
+                _places(model),
+                model.swarm.wiring,
+                problem.maximize,
+                hears_all,
+                landscape,
+            )
+        )
     rules = dict.fromkeys(type(model.swarm.rule).__name__ for model in models.values())
     seeds = dict.fromkeys(str(model.seed) for model in models.values())
     return Picture(subjects, f"{' / '.join(rules)} on {problem.name}, seed {' / '.join(seeds)}")

@@ -77,7 +77,9 @@ class Landscape:
         """Values on the finest grid that there is time for. Each grid holds the one before it."""
         k, deadline = len(window), perf_counter() + SECONDS
         finest = FINEST if k == 2 else 8 * FINEST
-        grid = np.stack(np.meshgrid(*np.linspace(*window.T, finest + 1).T), axis=-1)
+        grid = np.stack(
+            np.meshgrid(*np.linspace(window[:, 0], window[:, 1], finest + 1).T), axis=-1
+        )
         values, known = np.empty(grid.shape[:-1]), np.zeros(grid.shape[:-1], bool)
         done, stride, batch = None, finest // COARSEST, 1
         while stride:

@@ -43,6 +43,7 @@ class Subject:
 
     title: str
     places: Mapping[Hashable, np.ndarray]
+    wiring: Wiring  # at the start
     maximize: bool
     hears_all: bool
     landscape: Callable[[np.ndarray], Slice] | None  # through a point; None for bit strings
@@ -74,7 +75,10 @@ class Picture:
         self._panels = []
         for subject, network, space in zip(subjects, networks, spaces, strict=True):
             network.set_title(shortened(subject.title, 42 if k == 1 else 30), fontsize=10, pad=2)
-            panels = NetworkPanel(network, subject.places), SpacePanel(space, list(subject.places))
+            panels = (
+                NetworkPanel(network, subject.places, subject.wiring),
+                SpacePanel(space, list(subject.places)),
+            )
             self._panels.append(panels)
 
         self._bar.imshow(np.linspace(1, 0, 64)[:, None], SHADES, aspect="auto", extent=(0, 1, 0, 1))

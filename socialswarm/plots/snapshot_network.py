@@ -14,6 +14,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Bbox
 from scipy.spatial import KDTree
 
+from ..swarm.wiring import Wiring
 from .snapshot_style import PICKED, STAR, Panel, shortened
 from .style import GRAY
 
@@ -26,7 +27,7 @@ MOST_LABELS = 60
 
 
 class NetworkPanel(Panel):
-    def __init__(self, ax: Axes, places: Mapping[Hashable, np.ndarray]) -> None:
+    def __init__(self, ax: Axes, places: Mapping[Hashable, np.ndarray], wiring: Wiring) -> None:
         super().__init__(ax)
         self.xy = _spread(np.array(list(places.values())))
         self.unit = ax.bbox.width * 72 / ax.figure.dpi / (2 * REACH)  # points in a layout's unit
@@ -34,7 +35,7 @@ class NetworkPanel(Panel):
         ax.set(xlim=(-REACH, REACH), ylim=(-REACH, REACH))
         ax.set_axis_off()
         self.inside = self.size >= 8.5 and all(len(str(label)) <= 2 for label in places)
-        self.labels = self._label(list(places)) if len(places) <= MOST_LABELS else None
+        self.labels = self._label(wiring) if len(places) <= MOST_LABELS else None
 
     def draw(self, now: Snapshot, colors: np.ndarray, picked: int | None) -> None:
         self.wipe()
@@ -89,16 +90,19 @@ class NetworkPanel(Panel):
         )
         self.marks.append(arrows)
 
-    def _label(self, labels: list[Hashable]) -> PathCollection:
+    def _label(self, wiring: Wiring) -> PathCollection:
         """Labels on the nodes if all fit there; otherwise beside them, wherever there is room."""
         centers, radius = self.xy * self.unit, self.size / 2
         taken = [Bbox([center - radius, center + radius]) for center in centers]
         font = min(8, 0.66 * self.size) if self.inside else 7
         paths = []
-        for label, center in zip(labels, centers, strict=True):
+        for i, (label, center) in enumerate(zip(wiring.nodes, centers, strict=True)):
+            others = np.append(
+                wiring.sources[wiring.targets == i], wiring.targets[wiring.sources == i]
+            )
             text = TextPath((0, 0), shortened(label, 12) or "·", size=font)
             low, high = text.vertices.min(axis=0), text.vertices.max(axis=0)
-            place = center if self.inside else self._beside(center, (high - low) / 2, taken)
+            place = center if self.inside else self._beside(i, others, (high - low) / 2, taken)
             if place is None:
                 paths.append(Path(np.zeros((1, 2))))
             else:
@@ -112,11 +116,15 @@ class NetworkPanel(Panel):
         self.ax.add_collection(collection, autolim=False)
         return collection
 
-    def _beside(self, center: np.ndarray, half: np.ndarray, taken: list[Bbox]) -> np.ndarray | None:
-        """Take the first free place for a label that reaches `half` each way. All is in points."""
-        x, y = np.copysign(half + self.size / 2 + 3, center)
-        limit = REACH * self.unit - half
-        for shift in (0, y), (0, -y), (x, 0), (-x, 0):
+    def _beside(
+        self, i: int, others: np.ndarray, half: np.ndarray, taken: list[Bbox]
+    ) -> np.ndarray | None:
+        """Take a free place for a label that reaches `half` each way, far from the node's edges."""
+        sides, edges = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)]), self.xy[others] - self.xy[i]
+        cosines = sides @ edges.T / np.maximum(np.hypot(*edges.T), 1e-9)
+        sides = sides[np.argsort(cosines.max(axis=1, initial=0.3), kind="stable")]
+        center, limit = self.xy[i] * self.unit, REACH * self.unit - half
+        for shift in sides * (half + self.size / 2 + 3):
             place = np.clip(center + shift, -limit, limit)
             if not (box := Bbox([place - half, place + half])).count_overlaps(taken):
                 taken.append(box.padded(1))

@@ -68,8 +68,8 @@ class SpacePanel(Panel):
         else:
             pen = np.stack([now.previous[:, shown], xy, np.full(xy.shape, np.nan)], axis=1)
             pen = np.clip(pen.reshape(-1, 2), -1e100, 1e100)
-            faint = {"alpha": 0.7 if len(xy) <= 60 else 0.25, "linewidth": 0.6}
-            self.marks += self.ax.plot(*pen.T, color="0.15", zorder=3, **faint)
+            alpha = 0.7 if len(xy) <= 60 else 0.25
+            self.marks += self.ax.plot(*pen.T, color="0.15", zorder=3, alpha=alpha, linewidth=0.6)
         edge = np.clip(xy, *np.transpose([self.ax.get_xlim(), self.ax.get_ylim()]))
         within, size = (edge == xy).all(axis=1), 6.5 if len(xy) <= 60 else 4
         for which, marker in ((within, "o"), (~within & np.isfinite(edge).all(axis=1), "X")):
@@ -97,9 +97,12 @@ class SpacePanel(Panel):
             margin = 0.06 * (high - low) or 0.06 * abs(high) or 1
             names, window = [*names, "value"], [*window, (low - margin, high + margin)]
         elif values.count():
-            # Bands of equal area show the relief whatever the range of the values.
-            levels = np.unique(np.quantile(values.compressed(), np.linspace(0, 1, 8)))
-            grays = np.linspace(0.97, 0.62, len(levels) - 1)[:: -1 if ground.maximize else 1]
+            # Bands by area, narrowest at the best, show the relief whatever the values' range.
+            shares = np.linspace(0, 1, 9) ** 1.7
+            levels = np.unique(
+                np.quantile(values.compressed(), 1 - shares if ground.maximize else shares)
+            )
+            grays = np.linspace(1, 0.62, len(levels) - 1)[:: -1 if ground.maximize else 1]
             if len(levels) > 1:
                 self._ground.append(
                     ax.contourf(*grid, values, levels, colors=list(map(str, grays)))

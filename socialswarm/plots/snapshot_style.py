@@ -22,8 +22,11 @@ class Scale:
         values = values[np.isfinite(values)]
         positive = values[values > 0]
         self.log = len(positive) > 0 and values.min() >= 0 and values.max() / 100 > positive.min()
-        values = positive if self.log else values
-        self.low, self.high = (values.min(), values.max()) if len(values) else (np.nan, np.nan)
+        self.zero = self.log and values.min() == 0  # which stands one decade below the rest
+        if self.zero:
+            values = np.append(positive, max(positive.min() / 10, 5e-324))
+        self.low: float = values.min() if len(values) else np.nan
+        self.high: float = values.max() if len(values) else np.nan
         self.maximize = maximize
 
     def shade(self, values: np.ndarray) -> np.ndarray:
@@ -39,6 +42,8 @@ class Scale:
             return np.empty(0), []
         values = np.unique((np.geomspace if self.log else np.linspace)(self.low, self.high, 3))
         labels = [f"{value:.{4 if 1000 <= abs(value) < 9999 else 3}g}" for value in values]
+        if self.zero:
+            labels[0] = "0"
         if len(set(labels)) < len(labels):  # too close to tell apart, so give the gap to the best
             gaps = values - (self.high if self.maximize else self.low)
             labels = [f"{gap:+.2g}" if gap else "best" for gap in gaps]
@@ -58,8 +63,8 @@ class Panel:
 
     def dots(self, xy: np.ndarray, size: float, **style: Any) -> None:
         """Mark each row of `xy`, `size` points across."""
-        style = {"zorder": 4, "clip_on": False} | style
-        self.marks.append(self.ax.scatter(*np.reshape(xy, (-1, 2)).T, s=size * size, **style))
+        (x, y), style = np.reshape(xy, (-1, 2)).T, {"zorder": 4, "clip_on": False} | style
+        self.marks.append(self.ax.scatter(x, y, size * size, **style))
 
     def particles(
         self, xy: np.ndarray, size: float, colors: np.ndarray, improved: np.ndarray, **style: Any

@@ -73,23 +73,17 @@ def Page(start: partial[Any]) -> None:
 @solara.component
 def View(session: Session) -> None:
     update_counter.get()  # SolaraViz raises it after each step
-    label, set_label = solara.use_state("")
+    label = solara.use_reactive("")
     if session.trouble:
         solara.Error(session.trouble)
     if session.model is not None:
         labels = [str(node) for node in session.model.swarm.nodes]
-        picked = labels.index(label) if label in labels else None
+        picked = labels.index(label.value) if label.value in labels else None
         png, status, move = session.view(picked)
         solara.Image(png, classes=["swarm-picture"])
         solara.Style(".swarm-picture {max-width: 100%; align-self: flex-start}")
         solara.Text(status, classes=["swarm-status"])
-        solara.Select(
-            "Pick a particle",
-            labels,
-            None if picked is None else label,
-            set_label,
-            style={"max-width": "16em"},
-        )
+        solara.Select("Pick a particle", labels, label, style={"max-width": "16em"})
         solara.HTML("pre", html.escape(move), classes=["swarm-move"])
 
 

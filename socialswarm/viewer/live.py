@@ -22,7 +22,7 @@ def page(model: SwarmModel | None = None, **options: Any) -> Any:
     require("view", "The live page")
     from .components import Embedded, source
 
-    return Embedded.widget(start=source(model, options))
+    return Embedded.widget(start=source(model, options))  # type: ignore[attr-defined]
 
 
 def serve(

@@ -64,8 +64,9 @@ def test_bits_are_a_raster(make):
 
 
 def test_the_scale_runs_from_worst_to_best():
-    values = np.array([1, 100, 10_000, 0, np.inf])
-    assert_allclose(Scale(values, maximize=False).shade(values), [1, 0.5, 0, 1, np.nan])
+    values = np.array([1, 10, 1000, 0, np.inf])
+    assert_allclose(Scale(values, maximize=False).shade(values), [0.75, 0.5, 0, 1, np.nan])
+    assert Scale(values, maximize=False).ticks()[1] == ["0", "10", "1000"]
     values = np.array([-1.0, 0, 3])
     assert_allclose(Scale(values, maximize=True).shade(values), [0, 0.25, 1])
 
