@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from ..swarm.wiring import Wiring
+from ..swarm.wiring import places as given_places
 from .style import COLORS, GRAY, axes, plain
 
 
@@ -18,11 +19,11 @@ def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     goes on a circle; any other graph is laid out by distance along its edges.
     """
     wiring = Wiring.of(graph)
-    n, given = len(wiring.nodes), nx.get_node_attributes(graph, "pos")
+    n, given = len(wiring.nodes), given_places(graph)
     simple = nx.empty_graph(n)
     simple.add_edges_from(zip(wiring.sources.tolist(), wiring.targets.tolist(), strict=True))
     around = sum(simple.has_edge(i, (i + 1) % n) for i in range(n))
-    if len(given) == n and all(np.shape(xy) == (2,) for xy in given.values()):
+    if given:
         places = {i: given[label] for i, label in enumerate(wiring.nodes)}
     elif n < 3 or not simple.edges or (around >= 0.8 * n and nx.transitivity(simple) > 0.2):
         places = nx.circular_layout(simple)

@@ -59,5 +59,9 @@ class BuiltIn:
     maker: str
     arguments: dict[str, Any]
 
+    @property
+    def dimensions(self) -> int:
+        return self.arguments.get("bits") or self.data.shape[1]
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return self.formula(x, self.data[None], 0)

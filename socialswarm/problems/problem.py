@@ -68,6 +68,10 @@ class Problem:
             own["bits"] = checks.whole("bits", self.bits)
         if self.bounds is not None and self.init_range is not None:
             self._check_inside("init_range", self.init_range.T)
+        if isinstance(self.function, BuiltIn) and self.function.dimensions != self.dimensions:
+            raise ValueError(
+                f"{self.name!r} takes {self.function.dimensions} coordinates; got {self.dimensions}"
+            )
         if self.x0 is not None:
             own["x0"] = self.point("x0", self.x0)
 
@@ -96,8 +100,10 @@ class Problem:
         if isinstance(self.function, BuiltIn):
             return self.function(points)
         points = points.astype(float if self.bits is None else np.int64)
-        returned = self.function(points) if self.vectorized else list(map(self.function, points))
-        return as_values(returned, len(points), self.vectorized)
+        if self.vectorized:
+            return as_values(self.function(points), len(points))
+        f = self.function
+        return np.array([v if isinstance(v := f(x), float) else _one_number(v) for x in points])
 
     def costs(self, values: np.ndarray) -> np.ndarray:
         """Values as costs: lower is better, and one that is not finite is the worst, inf."""
@@ -192,34 +198,49 @@ def _box(name: str, given: Any) -> np.ndarray | None:
             low = high = math.nan
         if not -FAR <= low <= high <= FAR:
             raise ValueError(
-                f"{name} must hold a finite pair (low, high) with low <= high at each coordinate; "
-                f"coordinate {j} has {np.asarray(pair).tolist()!r}"
+                f"{name} must hold a pair (low, high) with low <= high, within ±{FAR:g}, at each "
+                f"coordinate; coordinate {j} has {np.asarray(pair).tolist()!r}"
             )
     box = np.array(pairs, dtype=float)
+    if len(box) == 2 and (box[:, 0] == box[:, 1]).all() and box[0, 0] < box[1, 0]:
+        raise ValueError(
+            f"{name} {box.tolist()} would fix both coordinates. Give one (low, high) pair a "
+            "coordinate, not all the lows and then all the highs"
+        )
     box.flags.writeable = False
     return box
 
 
-def as_values(returned: Any, count: int, vectorized: bool = True) -> np.ndarray:
-    """What an objective returned for `count` points, as `count` floats."""
-    try:
-        values = np.asarray(returned)
-    except ValueError:  # numbers mixed with arrays
-        values = np.array([np.asarray(value).item() for value in returned])
+def _numbers(returned: Any) -> np.ndarray:
+    """What an objective returned, as floats. A masked value is NaN."""
+    if type(returned) is np.ndarray and returned.dtype == float:
+        return returned
+    values = returned if isinstance(returned, np.ma.MaskedArray) else np.asarray(returned)
     if values.dtype.kind not in "fiub":
         for value in values.flat:
             if values.dtype.kind != "O" or not hasattr(value, "__float__"):
                 raise TypeError(f"the objective must return real numbers; got {value!r}")
-    if values.shape != (count,):
-        if values.shape != (count, 1):
-            raise ValueError(
-                f"a vectorized objective must return shape ({count},) for {count} points; "
-                f"got shape {values.shape}"
-                if vectorized
-                else f"the objective must return one number; got shape {values.shape[1:]}"
-            )
-        values = values[:, 0]
-    return values.astype(float, copy=False)
+    return np.ma.filled(values.astype(float), np.nan)
+
+
+def _one_number(returned: Any) -> float:
+    if isinstance(returned, int | np.integer | np.floating):
+        return float(returned)
+    value = _numbers(returned)
+    if value.size != 1:
+        raise ValueError(f"the objective must return one number; got shape {value.shape}")
+    return value.item()
+
+
+def as_values(returned: Any, count: int) -> np.ndarray:
+    """What was returned for `count` points at once, as `count` floats."""
+    values = _numbers(returned)
+    if values.shape not in ((count,), (count, 1)):
+        raise ValueError(
+            f"a vectorized objective must return shape ({count},) for {count} points; "
+            f"got shape {values.shape}"
+        )
+    return values.reshape(count)
 
 
 def as_problem(given: Any) -> Problem:

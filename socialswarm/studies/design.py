@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -88,7 +88,7 @@ def _levels(name: str, given: Any) -> list[tuple[str, Any, Any]]:
     """A factor's name, and each level as shown and as used."""
     if name == "graph":
         raise ValueError("graphs are crossed with the factors already: give them as algorithms")
-    if isinstance(given, str) or not isinstance(given, Iterable) or not len(list(given)):
+    if isinstance(given, str) or not isinstance(given, Collection) or not len(given):
         raise ValueError(f"factor {name} must be a list of levels, or a dict; got {given!r}")
     if isinstance(given, Mapping):
         return [(name, cell(text), level) for text, level in given.items()]

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import draws
+from ..problems.problem import as_problem
+from ..swarm.wiring import Wiring
 
 
 def label(base: str, levels: Mapping[str, Any]) -> str:
@@ -45,6 +47,9 @@ class Family:
         for name in (name for name, levels in self.factors.items() if not levels):
             raise ValueError(f"{name} must have at least one level; got none")
 
+    def same(self, a: Any, b: Any) -> bool:
+        raise NotImplementedError
+
     def members(
         self, base: str, seed: int, replicates: int
     ) -> Iterator[tuple[str, dict[str, Any], list[Any]]]:
@@ -54,7 +59,10 @@ class Family:
             columns = {name: cell(value) for name, value in parameters.items()}
             name = label(base, {factor: columns[factor] for factor in self.factors})
             if not self.seeded:
-                yield name, columns, [self.function(**parameters)]
+                only, again = (self.function(**parameters) for _ in range(2))
+                if not self.same(only, again):
+                    raise ValueError(f"{name!r} is random, so its function needs a parameter seed")
+                yield name, columns, [only]
                 continue
             seeds = draws.derive(seed, "family", name, np.arange(replicates)) % 2**31
             yield name, columns, [self.function(**parameters, seed=s) for s in seeds.tolist()]
@@ -81,6 +89,9 @@ class GraphFamily(Family):
         super().__init__(generator, parameters)
         self.swarm = dict(swarm or {})
 
+    def same(self, a: Any, b: Any) -> bool:
+        return Wiring.of(a).same_edges(Wiring.of(b))
+
 
 class ProblemFamily(Family):
     """Problems from a function that takes `seed=`. All algorithms meet the same instances.
@@ -92,3 +103,6 @@ class ProblemFamily(Family):
     def __init__(self, generator: Callable[..., Any], /, **parameters: Any) -> None:
         super().__init__(generator, parameters)
         self.name = getattr(generator, "__name__", "family")
+
+    def same(self, a: Any, b: Any) -> bool:
+        return as_problem(a).settings() == as_problem(b).settings()

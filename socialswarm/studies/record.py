@@ -32,8 +32,7 @@ def add_graph(graphs: Graphs, wiring: Wiring, drawing: tuple[str, Mapping[Any, A
     name, places = drawing
     graph_id = hashlib.sha256(content).hexdigest()[:16]
     if graph_id not in graphs:
-        drawn = all(np.shape(places.get(node, ())) == (2,) for node in wiring.nodes)
-        xy = np.array([places[node] for node in wiring.nodes] if drawn else [], float).ravel()
+        xy = np.array([places[node] for node in wiring.nodes] if places else [], float).ravel()
         graphs[graph_id] = {
             **{"graph_id": graph_id, "name": name, "labels": nodes, "directed": wiring.directed},
             **dict(zip(("sources", "targets", "weights"), edges, strict=True)),

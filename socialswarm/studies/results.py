@@ -148,9 +148,7 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
     record = store.record()  # last, so that it covers every trial read before it
     if record is None:
         raise FileNotFoundError(f"{store.path} holds no study: it has no study.json")
-    trials = Trials(
-        record, store.graphs(), parts, lambda name: rows if name == "results" else store.table(name)
-    )
+    trials = Trials(record, store.graphs(), parts, {"results": rows}, store)
     if trials.rows is None:
         raise ValueError(f"the study in {store.path} has no finished trial yet")
     return Results(trials, store.failures())

@@ -25,7 +25,7 @@ class Folder:
     into the three tables and removed. A trial may be in both for a while, with the same values."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(path).expanduser().absolute()
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

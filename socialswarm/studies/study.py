@@ -193,7 +193,7 @@ class Study:
         record = self._record(graphs, fingerprints=store is not None)
         record = merged(stored, record) if stored else record
         held = {name: store.table(name) for name in tables.stored_columns(record)} if store else {}
-        return Trials(record, graphs, store.parts() if store else [], held.get)
+        return Trials(record, graphs, store.parts() if store else [], held)
 
     def _record(self, graphs: Graphs, fingerprints: bool) -> Record:
         """This study's settings. Its graphs are added to `graphs`."""

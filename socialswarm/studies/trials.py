@@ -1,6 +1,6 @@
 """A study's finished trials, wherever each is held: in the tables of a folder, or in parts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from ..problems.problem import is_ioh
 from . import tables
 from .design import Condition
 from .record import Graphs, Record
+from .storage import Folder
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Trials:
     record: Record
     graphs: Graphs
     parts: list[pa.Table]
-    read: Callable[[str], pa.Table | None]  # one of the three tables, by name
+    held: dict[str, pa.Table | None]  # those of the three tables that have been read
+    folder: Folder | None = None  # where the others are
     only: pa.ChunkedArray | None = None  # the ids to show, in order; by default all
 
     @cached_property
@@ -83,7 +85,8 @@ class Trials:
 
     def _gather(self, name: str) -> pa.Table | None:
         columns = tables.stored_columns(self.record)[name]
-        return tables.gather([self.read(name), *self.parts], columns)
+        stored = self.folder.table(name) if self.folder and name not in self.held else None
+        return tables.gather([self.held.get(name, stored), *self.parts], columns)
 
 
 def _known_by_name(problem: Problem) -> bool:

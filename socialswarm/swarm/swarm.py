@@ -13,7 +13,7 @@ from ..problems import Problem
 from .boundaries import BOUNDARIES
 from .rewiring import AdaptiveRandom, Rewire, Schedule
 from .rules import Constriction, Rule
-from .wiring import Wiring
+from .wiring import Wiring, places
 
 ORDERS = ("synchronous", "sequential", "shuffled")
 INITIAL_VELOCITIES = ("half-difference", "uniform", "zero")
@@ -169,7 +169,7 @@ class Swarm:
 
     def _read(self, graph: nx.Graph) -> None:
         vars(self)["wiring"] = Wiring.of(graph)
-        vars(self)["drawing"] = str(graph.name), nx.get_node_attributes(graph, "pos")
+        vars(self)["drawing"] = str(graph.name), places(graph)
 
     def _set(self, settings: dict[str, Any]) -> None:
         own = vars(self)

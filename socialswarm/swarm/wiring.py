@@ -100,6 +100,16 @@ class Wiring:
             raise ValueError(f"edge weights must be finite and above 0; edge {edge} has {got}")
 
 
+def places(graph: nx.Graph) -> dict[Hashable, Any]:
+    """The nodes' "pos" attributes, if each is a point of the plane."""
+    given = nx.get_node_attributes(graph, "pos")
+    try:
+        points = np.array(list(given.values()), float)
+    except (TypeError, ValueError):
+        return {}
+    return given if points.shape == (len(graph), 2) and np.isfinite(points).all() else {}
+
+
 def _weight(data: dict[str, Any]) -> float:
     weight = data.get("weight", 1.0)
     return float(weight) if isinstance(weight, Number) else np.nan

@@ -25,6 +25,7 @@ import socialswarm as ss
         ({"bounds": [(0, 1)], "criterion": np.nan}, "criterion"),
         ({"bounds": [(0, 1)], "maximize": "False"}, "maximize must be True or False"),
         ({"bits": 2, "x0": [0, 0.5]}, "only 0 and 1"),
+        ({"bounds": ([-5, -5], [5, 5])}, "not all the lows and then all the highs"),
         ({}, "give bounds"),
     ],
 )
@@ -57,3 +58,22 @@ def test_the_given_bounds_can_change_afterwards():
     problem = ss.Problem(sum, bounds)
     bounds[0, 1] = 9
     assert problem.bounds.tolist() == [[0, 1]]
+
+
+def test_a_built_in_function_keeps_its_size():
+    with pytest.raises(ValueError, match="takes 2 coordinates; got 3"):
+        ss.problems.griewank(2).replace(init_range=[(0, 1)] * 3)
+    with pytest.raises(ValueError, match="takes 9 coordinates; got 8"):
+        ss.problems.peaks(9, 2, 1).replace(bits=8)
+
+
+def test_a_function_may_return_the_same_array_each_time():
+    out = np.zeros(1)
+    problem = ss.Problem(lambda x: np.multiply(x, 2, out=out), [(0, 9)])
+    assert problem.values(np.array([[1.0], [2.0]])).tolist() == [2, 4]
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_a_masked_value_is_no_value(vectorized):
+    problem = ss.Problem(lambda x: np.ma.log(x[..., 0]), [(-1, 1)], vectorized=vectorized)
+    np.testing.assert_equal(problem.values(np.array([[1.0], [-1.0]])), [0, np.nan])

@@ -170,6 +170,8 @@ def test_a_problem_without_a_criterion_has_no_success():
         ({"problems": [ss.problems.peaks(4, 2, 1)]}, "moves real vectors"),
         ({"factors": {"ordr": ["shuffled"]}}, "swarm setting must be one of"),
         ({"factors": {"order": "shuffled"}}, "list of levels"),
+        ({"factors": {"vmax": iter([1, 2])}}, "list of levels"),
+        ({"algorithms": {"a": ss.GraphFamily(lambda: nx.gnp_random_graph(30, 0.5))}}, "seed"),
         ({"factors": {"rule.w": [1]}}, "'rule.chi', 'rule.phi'"),
         ({"checkpoints": [31]}, "at most 30"),
         ({"flow": ["speeed"]}, "flow measure must be one of"),

@@ -97,3 +97,10 @@ def test_initial_velocities():
     np.testing.assert_allclose(start(initial_velocity="uniform")[1], second_point - 12, atol=1e-12)
     assert not start(initial_velocity="zero")[1].any()
     assert np.array_equal(start(vmax=0.5)[1], v.clip(-0.5, 0.5))
+
+
+@pytest.mark.parametrize("pos", ["1,2!", ("a", "b"), (1, 2, 3), (np.nan, 1)])
+def test_a_pos_that_is_no_point_of_the_plane_is_left_out(pos):
+    graph = nx.path_graph(2)
+    nx.set_node_attributes(graph, pos, "pos")
+    assert not nx.get_node_attributes(ss.Swarm(graph).graph, "pos")
