@@ -12,17 +12,18 @@ from kennedy_mendes_2002.experiment import SEEDS, Experiment
 from kennedy_mendes_2002.findings import Findings
 from kennedy_mendes_2002.replication_report import page, winners_of
 
-# Raise SMALLER and run again to sharpen the other readings: finished trials are kept.
 FULL = Size(special_trials=100)
-SMALLER = Size(share=0.25, special_trials=25, finalists=40, finalist_trials=5, resamples=400)
+SMALLER = Size(share=0.15, finalists=24, finalist_trials=4, resamples=200)  # the other readings
 QUICK = Size(
     share=0.005, special_trials=3, finalists=6, finalist_trials=2, run_on=1200, resamples=40
 )
 
 
 def main() -> None:
-    options = command.options(__file__, __doc__)
-    size, smaller = (QUICK, QUICK) if options.quick else (FULL, SMALLER)
+    thorough = "run the other readings at the main one's size, which takes four times as long"
+    options = command.options(__file__, __doc__, thorough=thorough)
+    size = QUICK if options.quick else FULL
+    others_size = size if options.quick or options.thorough else SMALLER
     readings = OTHER_READINGS[:1] if options.quick else OTHER_READINGS
     graphs = design.random_graphs(size.share, SEEDS["graphs"])
 
@@ -31,11 +32,11 @@ def main() -> None:
 
     # The graphs that won the second stage run a third time, to show how much was luck.
     winners = found.outcome.chosen.loc[sorted(set().union(*winners_of(found).values()))]
-    retest = experiment.again("retest", winners, 2 * size.finalist_trials, size)
+    retest = experiment.again("retest", winners, size.finalist_trials, size)
 
-    others = {"main, smaller": Findings(experiment.run(smaller))}
+    others = {} if others_size == size else {"main, smaller": Findings(experiment.run(others_size))}
     for reading in readings:
-        others[reading.name] = Findings(replace(experiment, reading=reading).run(smaller))
+        others[reading.name] = Findings(replace(experiment, reading=reading).run(others_size))
 
     command.publish(page(found, others, graphs, retest), options)
 

@@ -8,13 +8,15 @@ import pandas as pd
 import socialswarm as ss
 
 
-def options(script: str, description: str | None) -> argparse.Namespace:
-    """`out`, `jobs` and `quick`. A quick run has a folder of its own inside `out`."""
+def options(script: str, description: str | None, **flags: str) -> argparse.Namespace:
+    """`out`, `jobs`, `quick`, and any `flags` with their help. A quick run has its own folder."""
     parser = argparse.ArgumentParser(description=description)
     default = Path("out", Path(script).stem)
     parser.add_argument("--out", type=Path, default=default, help=f"folder (default: {default})")
     parser.add_argument("--jobs", type=int, default=-1, help="cores to use (default: all)")
     parser.add_argument("--quick", action="store_true", help="a tiny run, only to see it work")
+    for name, text in flags.items():
+        parser.add_argument(f"--{name}", action="store_true", help=text)
     given = parser.parse_args()
     if given.jobs < 1 and given.jobs != -1:
         parser.error(f"--jobs must be at least 1, or -1 for all cores; got {given.jobs}")

@@ -74,11 +74,13 @@ def _verdicts(report: ss.Report, found: Findings, others: dict[str, Findings]) -
         for reading in OTHER_READINGS
         if reading.name in others
     )
-    report.text(
-        f"Each other reading changes one choice: {changes}. They are smaller: "
-        f"{_sizes(next(iter(others.values())))} The main reading is shown at that size too, so "
-        "that a loss of precision is not taken for the effect of a choice."
-    )
+    report.text(f"Each other reading changes one choice: {changes}.")
+    if (other := next(iter(others.values()))).outcome.size != found.outcome.size:
+        report.text(
+            f"They are smaller: {_sizes(other)} The main reading is shown at that size too, so "
+            "that the effect of size is not taken for that of a choice. With --thorough, all run "
+            "at full size."
+        )
     report.table("tally", tally)
     moves = verdicts.nunique(axis=1) > 1
     reverses = (verdicts == "holds").any(axis=1) & (verdicts == "does not hold").any(axis=1)
