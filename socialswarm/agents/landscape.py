@@ -75,8 +75,9 @@ class Landscape:
 
     def _sample(self, point: np.ndarray, window: np.ndarray) -> np.ndarray | None:
         """Values on the finest grid that there is time for. Each grid holds the one before it."""
-        k, deadline = len(window), perf_counter() + SECONDS
-        finest = FINEST if k == 2 else 8 * FINEST
+        quick = isinstance(self.problem.function, BuiltIn) and len(point) <= 50
+        k, deadline = len(window), np.inf if quick else perf_counter() + SECONDS
+        finest = FINEST if len(point) > 2 else 4 * FINEST  # which is sampled once, not each step
         grid = np.stack(
             np.meshgrid(*np.linspace(window[:, 0], window[:, 1], finest + 1).T), axis=-1
         )

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -58,9 +59,7 @@ class Picture:
     def __init__(self, subjects: Sequence[Subject], caption: str) -> None:
         self.subjects, self.caption = subjects, caption
         k = len(subjects)
-        self.figure = Figure(
-            (10.0, 4.0) if k == 1 else (2.9 * k + 3.0, 6.3), DPI, facecolor="white"
-        )
+        self.figure = Figure((10.0, 4.0) if k == 1 else (2.9 * k + 3.0, 6.3), DPI)
         self._canvas = FigureCanvasAgg(self.figure)
         if k == 1:
             networks = [self._axes(0.85, 0.3, 3.2, 3.2)]
@@ -89,7 +88,11 @@ class Picture:
         arrow = "best neighbor (all of them pull)" if subjects[0].hears_all else "informant"
         keys = [f"arrow: from a particle's {arrow}", "orange rim: just improved", "☆ swarm's best"]
         key = "     ".join(keys + ["tail: last move"] * bool(subjects[0].landscape))
-        self.figure.text(0.5, 0.012, key, ha="center", va="bottom", fontsize=8, color="0.25")
+        self._key = self.figure.text(0.5, 0.012, key, ha="center", va="bottom", fontsize=8)
+        self._key.set(color="0.25", animated=True)  # which leaves it to `_paint`
+        self.figure.patch.set_visible(False)
+        self._wirings: list[Wiring] = []
+        self._background: Any = None
 
     def draw(
         self,
@@ -118,8 +121,20 @@ class Picture:
         self._draw_curves(snapshots, curves)
         step = max(snapshot.iteration for snapshot in snapshots)
         self._heading.set_text(f"{shortened(self.caption, 80)}, step {step:,}")
-        self._canvas.draw()
-        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        return self._paint([snapshot.wiring for snapshot in snapshots])
+
+    def _paint(self, wirings: list[Wiring]) -> Image.Image:
+        """Render the figure on a background of the key and edges, kept until a graph changes."""
+        renderer = self._canvas.get_renderer()
+        if wirings != self._wirings:
+            np.asarray(renderer.buffer_rgba())[:] = 255
+            self._key.draw(renderer)
+            for (network, _), wiring in zip(self._panels, wirings, strict=True):
+                network.paint_edges(wiring)
+            self._wirings, self._background = wirings, renderer.copy_from_bbox(self.figure.bbox)
+        renderer.restore_region(self._background)
+        self.figure.draw(renderer)
+        return Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
 
     def _axes(self, left: float, bottom: float, width: float, height: float) -> Axes:
         """New axes, placed in inches."""

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.path import Path
@@ -39,7 +40,6 @@ class NetworkPanel(Panel):
 
     def draw(self, now: Snapshot, colors: np.ndarray, picked: int | None) -> None:
         self.wipe()
-        self._edges(now)
         self._arrows(now, picked)
         self.particles(self.xy, self.size, colors, now.improved)
         if self.labels is not None and self.inside:
@@ -51,18 +51,21 @@ class NetworkPanel(Panel):
         if picked is not None:
             self.pick(self.xy[picked], self.size)
 
-    def _edges(self, now: Snapshot) -> None:
-        u, v = now.wiring.sources, now.wiring.targets
-        if not now.wiring.directed:
+    def paint_edges(self, wiring: Wiring) -> None:
+        """Put the edges straight on the canvas. They do not stay in the figure."""
+        u, v = wiring.sources, wiring.targets
+        if not wiring.directed:
             u, v = u[u < v], v[u < v]
+        edges: Artist
         if len(u) > MOST_EDGES:
             note = f"{len(u):,} edges, not drawn"
-            self.marks.append(self.ax.text(0, -REACH, note, ha="center", fontsize=8, color="0.25"))
-            return
-        pen = np.stack([self.xy[u], self.xy[v], np.full((len(u), 2), np.nan)], 1).reshape(-1, 2)
-        self.marks += self.ax.plot(
-            *pen.T, color=GRAY, linewidth=0.6, alpha=0.6 if len(u) < 150 else 0.25, zorder=1
-        )
+            edges = self.ax.text(0, -REACH, note, ha="center", fontsize=8, color="0.25")
+        else:
+            pen = np.stack([self.xy[u], self.xy[v], np.full((len(u), 2), np.nan)], 1).reshape(-1, 2)
+            alpha = 0.6 if len(u) < 150 else 0.3
+            (edges,) = self.ax.plot(*pen.T, color=GRAY, linewidth=0.7, alpha=alpha)
+        self.ax.draw_artist(edges)
+        edges.remove()
 
     def _arrows(self, now: Snapshot, picked: int | None) -> None:
         n = len(self.xy)

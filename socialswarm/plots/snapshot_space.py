@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
@@ -15,6 +16,10 @@ from .snapshot_style import PICKED, STAR, Panel, shortened
 
 if TYPE_CHECKING:
     from .snapshot import Snapshot
+
+BANDS = ListedColormap([str(gray) for gray in np.linspace(1, 0.62, 8)]).with_extremes(
+    bad="mistyrose"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,16 +102,23 @@ class SpacePanel(Panel):
             margin = 0.06 * (high - low) or 0.06 * abs(high) or 1
             names, window = [*names, "value"], [*window, (low - margin, high + margin)]
         elif values.count():
-            # Bands by area, narrowest at the best, show the relief whatever the values' range.
-            shares = np.linspace(0, 1, 9) ** 1.7
-            levels = np.unique(
-                np.quantile(values.compressed(), 1 - shares if ground.maximize else shares)
+            # Bands by rank, narrowest at the best, show the relief whatever the values' range. As
+            # an image they draw in the same time however rugged it is.
+            costs = (-values if ground.maximize else values).filled(np.nan)
+            shares = np.searchsorted(np.sort(costs, axis=None), costs) / values.count()
+            shares[np.isnan(costs)] = np.nan
+            left, right, bottom, top = (ground.window + np.diff(grid)[:, :1] * [-0.5, 0.5]).flat
+            image = ax.imshow(
+                shares**0.6,
+                BANDS,
+                vmin=0,
+                vmax=1,
+                aspect="auto",
+                extent=(left, right, bottom, top),
+                origin="lower",
             )
-            grays = np.linspace(1, 0.62, len(levels) - 1)[:: -1 if ground.maximize else 1]
-            if len(levels) > 1:
-                self._ground.append(
-                    ax.contourf(*grid, values, levels, colors=list(map(str, grays)))
-                )
+            image.set(interpolation="bilinear", interpolation_stage="data")
+            self._ground.append(image)
         ax.set(xlabel=names[0], ylabel=names[1], xlim=window[0], ylim=window[1])
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

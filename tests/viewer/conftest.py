@@ -1,6 +1,15 @@
+import itertools
+
 import pytest
 
 import socialswarm as ss
+from socialswarm.agents import landscape
+
+
+@pytest.fixture(autouse=True)
+def steady_clock(monkeypatch):
+    """How fine a landscape gets must not depend on how busy the machine is."""
+    monkeypatch.setattr(landscape, "perf_counter", itertools.count(0, 0.01).__next__)
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def test_the_panels_show_the_model(make):
         nodes.get_facecolors()[[np.argmin(bests), np.argmax(bests)]], SHADES([1.0, 0.0])
     )
 
-    dots = np.vstack([c.get_offsets() for c in space.collections[1:-1]])
+    dots = np.vstack([c.get_offsets() for c in space.collections[:-1]])
     assert sorted(dots.tolist()) == sorted(
         model.positions[:, [3, 1]].clip(*space.get_xlim()).tolist()
     )
@@ -56,6 +56,14 @@ def test_the_panels_show_the_model(make):
     assert "2 of 4 coordinates, cut through" in space.get_title()
     same_run = ss.run(model.swarm, model.problem, iterations=3, seed=1, engine="numpy")
     assert_array_equal(curve.lines[0].get_ydata(), same_run.curve)
+
+
+def test_a_cut_edge_goes_from_a_picture_that_is_redrawn(make):
+    model = make()
+    picture = display.picture({display.title(model): model})
+    before = display.draw(picture, model)
+    model.remove_edge(0, 1)
+    assert before != display.draw(picture, model) == ss.viewer.picture(model)
 
 
 def test_bits_are_a_raster(make):
@@ -76,6 +84,14 @@ def test_the_contours_are_a_slice_through_the_point():
     ground = landscape.Landscape(problem)(np.array([0.5, 2, 0.5, 7]))
     assert ground.coordinates == (0, 2)  # 1 is fixed
     assert_allclose(ground.values[[0, 0, -1], [0, -1, 0]], [700, 701, 730])
+
+
+@pytest.mark.parametrize("maximize", [False, True])
+def test_lighter_is_better(make, maximize):
+    problem = ss.Problem(lambda x: x[:, 0] + 9 * x[:, 1], BOX, vectorized=True, maximize=maximize)
+    (image,) = drawn(make(problem=problem))[1].images
+    lowest, highest = image.to_rgba(image.get_array())[[0, -1], [0, -1], 0]
+    assert (highest > lowest) == maximize and image.origin == "lower"
 
 
 def test_the_window_follows_the_best_out_of_the_initial_range():
