@@ -33,7 +33,7 @@ def main() -> None:
     report = page.report(gas + swarms, settings, tried)
     for reading in design.READINGS:
         print(f"Claims {reading}:", report.tables["verdicts"][reading].value_counts().to_dict())
-    command.publish(report, options.out)
+    command.publish(report, options)
 
 
 if __name__ == "__main__":
