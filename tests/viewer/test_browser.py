@@ -1,5 +1,6 @@
 """The live page in a real browser. Set SCREENSHOTS to a folder to keep what it showed."""
 
+import base64
 import os
 import shutil
 import signal
@@ -113,10 +114,23 @@ def shows(page, model, steps):
     )
 
 
-def pixels(page):
-    image = page.locator("img.swarm-picture")
-    expect(image).to_have_js_property("naturalWidth", 1000)
-    return image.screenshot()
+def shows_picture(page, model):
+    """The page's image must come to have just the pixels of the model's own."""
+    page.wait_for_function(
+        """wanted => {
+            const shown = document.querySelector("img.swarm-picture");
+            const own = (window[wanted] ??= Object.assign(new Image(), {src: wanted}));
+            const pixels = image => {
+                const canvas = document.createElement("canvas");
+                [canvas.width, canvas.height] = [image.naturalWidth, image.naturalHeight];
+                canvas.getContext("2d").drawImage(image, 0, 0);
+                return canvas.toDataURL();
+            };
+            return shown.naturalWidth && own.naturalWidth && pixels(shown) === pixels(own);
+        }""",
+        arg="data:image/png;base64," + base64.b64encode(model._repr_png_()).decode(),
+        polling=100,
+    )
 
 
 def keep(page, name):
@@ -129,17 +143,15 @@ def test_choose_step_play_and_reset(browser, tmp_path):
         return ss.SwarmModel(ss.Swarm(graph(20)), ss.problems.rastrigin(2), seed)
 
     with visit(browser, tmp_path) as page:
-        pictures = []
         for _ in range(2):  # the same seed replays the same run
             ring = model()
             shows(page, ring, 0)
-            pictures.append(pixels(page))
+            shows_picture(page, ring)
             for _ in range(2):
                 press(page, "Step")
                 shows(page, ring, 1)
-            pictures.append(pixels(page))
+            shows_picture(page, ring)
             press(page, "Reset")
-        assert pictures[0] == pictures[2] != pictures[1] == pictures[3]
 
         choose(page, "topology", "star")
         expect(page.locator(".swarm-status")).to_contain_text("star, 20 particles")
