@@ -1,4 +1,4 @@
-"""Times socialswarm beside its peers, through its public calls: python benchmarks/speed.py [PART...]
+"""Times our public calls beside their peers: python benchmarks/speed.py [PART...]
 
 Jobs that are compared take turns, and each figure is the best of a few rounds after a warm-up.
 """
@@ -217,10 +217,10 @@ def start_up():
 
 def memory():
     code = """if True:
-        import os, resource, time, socialswarm as ss
+        import os, resource, socialswarm as ss
         os.sched_setaffinity(0, range(os.cpu_count()))
-        study = ss.Study({"a": ss.topologies.gbest(20)}, [ss.problems.sphere(30)], 100_000, seed=1)
-        study.run(jobs=2, progress=False)
+        swarms, problems = {"a": ss.topologies.gbest(20)}, [ss.problems.sphere(30)]
+        ss.Study(swarms, problems, 100_000, seed=1).run(jobs=2, progress=False)
         print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3)"""
     table = {"100,000 base-case trials, peak MB": float(fresh(code))}
     folder, graphs = tempfile.mkdtemp(dir="."), {f"k={k}": ss.topologies.ring(9, k) for k in (2, 4)}
@@ -233,7 +233,18 @@ def memory():
 PARTS = [base_case, bits, untuned, overheads, cores, start_up, memory]
 
 if __name__ == "__main__":
-    libraries = ["numpy", "numba", "mesa", "pygmo", "turboswarm", "pyswarms", "pymoo", "evosax", "jax", "deap"]
+    libraries = [
+        "numpy",
+        "numba",
+        "mesa",
+        "pygmo",
+        "turboswarm",
+        "pyswarms",
+        "pymoo",
+        "evosax",
+        "jax",
+        "deap",
+    ]
     print(platform.platform(), f"Python {platform.python_version()}")
     print(", ".join(f"{name} {version(name)}" for name in libraries))
     print("SIMD:", *np.show_config("dicts")["SIMD Extensions"]["found"])

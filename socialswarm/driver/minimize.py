@@ -5,24 +5,29 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..problems.problem import Problem, as_problem, is_ioh
-from ..swarm import Binary, Constriction, Swarm
+from ..swarm import Binary, Inertia, Swarm
 from ..topologies import von_neumann
 from . import engines
+from .budget import PATIENCE, Budget
 from .run import run
 
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
 
 
-@cache
-def default_swarm(binary: bool) -> Swarm:
-    return Swarm(von_neumann(20), Binary() if binary else Constriction())
+def default_swarm(problem: Problem, budget: Budget) -> Swarm:
+    """Tuned on BBOB; see docs/performance.md."""
+    lattice = Swarm(von_neumann(20))
+    if problem.bits is not None:
+        return lattice.replace(rule=Binary())
+    rule = Inertia(0.7, 1.6, 1.6, final=0.5, over=max(1, budget.iterations(lattice.size)))
+    boundary = "clip" if problem.bounds is None else "reflect"
+    return lattice.replace(rule=rule, include_self=False, boundary=boundary)
 
 
 def minimize(
@@ -46,7 +51,8 @@ def minimize(
         fun: A function of one point, or of an (n, d) array if `vectorized`. Or a `Problem` or an
             `ioh` problem, which brings its own bounds, and is maximized if it says so.
         bounds: One (low, high) a coordinate, or a `scipy.optimize.Bounds`.
-        swarm: By default, 20 particles on a von Neumann lattice.
+        swarm: By default, 20 particles on a von Neumann lattice, whose inertia falls as the
+            budget is spent.
         x0: Where one particle starts.
         callback: As in scipy: `callback(xk)` or `callback(intermediate_result)` after each step.
             It stops the run by returning True or raising StopIteration.
@@ -86,8 +92,10 @@ def minimize(
                 return callback(intermediate_result=OptimizeResult(x=x, fun=value, nit=nit))
             return callback(x)
 
+    if swarm is None:
+        swarm = default_swarm(problem, Budget.of(iterations, evaluations, None, PATIENCE))
     result = run(
-        default_swarm(problem.bits is not None) if swarm is None else swarm,
+        swarm,
         problem,
         iterations,
         evaluations=evaluations,
@@ -109,6 +117,6 @@ def minimize(
         nfev=result.evaluations,
         **{
             name: getattr(result, name)
-            for name in ("non_finite", "diverged", "stop_reason", "seed", "curve")
+            for name in ("non_finite", "diverged", "stop_reason", "seed", "curve", "settings")
         },
     )
