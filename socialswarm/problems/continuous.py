@@ -41,8 +41,8 @@ def _rastrigin(x: Real, y: Real, c: Real) -> tuple[Real, Real]:
 
 
 def rastrigin(d: int = 30, *, shift: int | None = None, rotate: int | None = None) -> Problem:
-    """Σ (x² - 10 cos 2πx + 10). Starts in ±5.12, criterion 100 per 30 dimensions."""
-    terms, criterion = Terms(_rastrigin, _sum), 100 * whole("d", d) / 30
+    """Σ (x² - 10 cos 2πx + 10). Starts in ±5.12, criterion 100 (d/30)²."""
+    terms, criterion = Terms(_rastrigin, _sum), 100 * (whole("d", d) / 30) ** 2
     return _problem("rastrigin", terms, d, shift, rotate, 5.12, criterion=criterion)
 
 
@@ -69,9 +69,9 @@ def _rosenbrock(x: Real, y: Real, c: Real) -> tuple[Real, Real]:
 
 
 def rosenbrock(d: int = 30, *, shift: int | None = None, rotate: int | None = None) -> Problem:
-    """Σ (100 (xⱼ₊₁ - xⱼ²)² + (xⱼ - 1)²). Starts in ±30, criterion 100 per 30 dimensions."""
+    """Σ (100 (xⱼ₊₁ - xⱼ²)² + (xⱼ - 1)²). Starts in ±30, criterion 100 (d/30)²."""
     terms = Terms(_rosenbrock, _sum, chained=True, optimum=1.0)
-    criterion = 100 * whole("d", d, 2) / 30
+    criterion = 100 * (whole("d", d, 2) / 30) ** 2
     return _problem("rosenbrock", terms, d, shift, rotate, 30, criterion=criterion)
 
 
