@@ -104,9 +104,6 @@ class Recorder:
 
 
 def _places(swarm: Swarm) -> np.ndarray:
-    """Where the graph's nodes are drawn, if each has a "pos" of two numbers; otherwise no rows."""
+    """Where the graph's nodes are drawn; no rows if it does not say."""
     _, given = swarm.drawing
-    try:
-        return np.array([given[label] for label in swarm.nodes], float).reshape(swarm.size, 2)
-    except (KeyError, TypeError, ValueError):
-        return np.empty((0, 2))
+    return np.array([given[label] for label in swarm.nodes if given], float).reshape(-1, 2)
