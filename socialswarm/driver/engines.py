@@ -112,7 +112,10 @@ def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Seq
     if not _is_compilable(problem):
         return False
     size = batch_size("numpy", swarm, problem)
-    turns = sum(-(-k // size) for k in trials) * (1 if swarm.order == "synchronous" else swarm.size)
+    # A turn that picks one particle from each trial takes about twice as long.
+    turns = sum(-(-k // size) for k in trials) * (
+        1 if swarm.order == "synchronous" else 2 * swarm.size
+    )
     moves = sum(trials) * (swarm.size + swarm.rule.hears_all * len(swarm.wiring.sources))
     overhead, work = turns * NUMPY_TURN, moves * (problem.dimensions + 2) * NUMPY_COORDINATE
     steps = budget.iterations(swarm.size)

@@ -1,7 +1,7 @@
 """Hands a study's trials to threads, processes or an executor, and gathers what they finish."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
@@ -92,21 +92,22 @@ def _processes(jobs: int) -> Iterator[Submit]:
         raise
 
 
-def _tasks(groups: Iterable[Task], jobs: int, pace: dict[int, float]) -> Iterator[tuple[int, Task]]:
+def _tasks(groups: list[Task], jobs: int, pace: dict[int, float]) -> Iterator[tuple[int, Task]]:
     """Cut groups into tasks of a second or so: short enough to lose little when killed.
 
     `pace` holds each group's seconds a trial, once known. Until then a user's objective, which
-    may be slow, gets one trial a task.
+    may be slow, gets one trial a task. Tasks shrink at the end, so the workers finish together.
     """
+    left = sum(map(len, groups))
+    fair = -(-left // jobs)  # no task is larger, so that every worker gets one
     for number, group in enumerate(groups):
         built_in = isinstance(group.problems[0].function, BuiltIn)
-        least, start = group.batch_size if built_in else 1, 0
+        least, start = min(group.batch_size if built_in else 1, fair), 0
         while start < len(group):
             size = int((0.5 if built_in else 2.0) / pace.get(number, float("inf")))
-            share = -(-(len(group) - start) // jobs)  # so that the workers end together
-            size = max(min(least, -(-len(group) // jobs)), min(size, share))
-            yield number, group.part(start, size)
-            start += size
+            task = group.part(start, max(least, min(size, left // (2 * jobs))))
+            yield number, task
+            start, left = start + len(task), left - len(task)
 
 
 def _gather(
