@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import draws
+from ..arithmetic import formula
 from ..checks import fits, whole
 from .built_in import BuiltIn
 from .problem import Problem
@@ -67,23 +68,22 @@ def nearest_peak(x: np.ndarray, data: np.ndarray, which: Any) -> np.ndarray:
     return (bits - hamming.min(axis=-1)) / bits
 
 
-def _least_distances(words: np.ndarray, data: np.ndarray, which: np.ndarray) -> np.ndarray:
-    """Each string's Hamming distance to its nearest peak, as loops for Numba."""
-    least, hamming = np.empty(len(words), np.int64), np.empty(data.shape[2], np.int64)
-    for i in range(len(words)):
+@formula
+def least_distance(words: np.ndarray, peaks: np.ndarray, hamming: np.ndarray) -> int:
+    """One string's distance to its nearest peak, as loops for Numba. `hamming` is spare room."""
+    for k in range(len(hamming)):
+        hamming[k] = 0
+    for w in range(len(peaks)):
+        word, peak_words = words[w], peaks[w]
         for k in range(len(hamming)):
-            hamming[k] = 0
-        for w in range(words.shape[1]):
-            word, peak_words = words[i, w], data[which[i], w]
-            for k in range(len(hamming)):
-                z = word ^ peak_words[k]  # the usual sideways sum, which LLVM knows as popcount
-                z -= (z >> np.uint64(1)) & _TWOS
-                z = (z & _FOURS) + ((z >> np.uint64(2)) & _FOURS)
-                z = (z + (z >> np.uint64(4))) & _EIGHTS
-                hamming[k] += np.int64((z * _BYTES) >> np.uint64(56))
-        least[i] = hamming[0]
-        for distance in hamming:
-            least[i] = min(least[i], distance)
+            z = word ^ peak_words[k]  # the usual sideways sum, which LLVM knows as popcount
+            z -= (z >> np.uint64(1)) & _TWOS
+            z = (z & _FOURS) + ((z >> np.uint64(2)) & _FOURS)
+            z = (z + (z >> np.uint64(4))) & _EIGHTS
+            hamming[k] += np.int64((z * _BYTES) >> np.uint64(56))
+    least = hamming[0]
+    for k in range(len(hamming)):
+        least = min(least, hamming[k])
     return least
 
 
@@ -91,4 +91,12 @@ def _least_distances(words: np.ndarray, data: np.ndarray, which: np.ndarray) -> 
 def _compiled() -> Callable[..., np.ndarray]:
     import numba
 
-    return numba.njit(nogil=True)(_least_distances)
+    one = numba.njit(least_distance)
+
+    def each(words: np.ndarray, data: np.ndarray, which: np.ndarray) -> np.ndarray:
+        least, hamming = np.empty(len(words), np.int64), np.empty(data.shape[2], np.int64)
+        for i in range(len(words)):
+            least[i] = one(words[i], data[which[i]], hamming)
+        return least
+
+    return numba.njit(nogil=True)(each)

@@ -30,11 +30,6 @@ def _select(condition, a, b):
 
 
 @intrinsic
-def popcount(context: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
-
-
-@intrinsic
 def restrict(context: Any) -> Any:
     """Promise that no array argument which the caller writes to overlaps another, as C's keyword.
 

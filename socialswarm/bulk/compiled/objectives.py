@@ -11,8 +11,8 @@ from numpy import uint64
 
 from ...arithmetic import formula
 from ...problems.built_in import Terms
-from ...problems.multimodal import nearest_peak
-from .jit import popcount, restrict
+from ...problems.multimodal import least_distance, nearest_peak
+from .jit import restrict
 from .spec import Spec
 
 
@@ -63,16 +63,10 @@ def evaluator(spec: Spec, inline: Callable[..., Any]) -> Any:
 
     def peaks(x, data, z, a, b, integers):
         restrict()
-        for k in range(len(integers)):
-            integers[k] = 0
+        words = z.view(np.uint64)
         for w in range(rows):
-            word, peak_words = pack(x[64 * w :], min(64, d - 64 * w)), data[w]
-            for k in range(len(integers)):
-                integers[k] += np.int64(popcount(word ^ peak_words[k]))
-        nearest = d
-        for k in range(len(integers)):
-            nearest = min(nearest, integers[k])
-        return (d - nearest) / d
+            words[w] = pack(x[64 * w :], min(64, d - 64 * w))
+        return (d - least_distance(words, data, integers)) / d
 
     if not isinstance(objective, Terms):
         return inline(
