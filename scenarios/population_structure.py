@@ -12,19 +12,21 @@ from kennedy_mendes_2002.experiment import SEEDS, Experiment
 from kennedy_mendes_2002.findings import Findings
 from kennedy_mendes_2002.replication_report import page, winners_of
 
+# The main reading runs at FULL size, and the others at one of the next two.
 FULL = Size(special_trials=100)
-SMALLER = Size(share=0.15, finalists=24, finalist_trials=4, resamples=200)  # the other readings
+SMALLER = Size(share=0.15, finalists=24, finalist_trials=4, resamples=200)
+THOROUGH = Size(special_trials=100, finalists=80, finalist_trials=8)
 QUICK = Size(
     share=0.005, special_trials=3, finalists=6, finalist_trials=2, run_on=1200, resamples=40
 )
 
 
 def main() -> None:
-    thorough = "run the other readings at the main one's size, which takes four times as long"
+    thorough = "run every graph under the other readings too, which takes over twice as long"
     options = command.options(__file__, __doc__, thorough=thorough)
-    size = QUICK if options.quick else FULL
-    others_size = size if options.quick or options.thorough else SMALLER
-    readings = OTHER_READINGS[:1] if options.quick else OTHER_READINGS
+    size, smaller, readings = FULL, THOROUGH if options.thorough else SMALLER, OTHER_READINGS
+    if options.quick:
+        size, smaller, readings = QUICK, QUICK, OTHER_READINGS[:1]
     graphs = design.random_graphs(size.share, SEEDS["graphs"])
 
     experiment = Experiment(graphs, MAIN, options.out, options.jobs)
@@ -34,9 +36,9 @@ def main() -> None:
     winners = found.outcome.chosen.loc[sorted(set().union(*winners_of(found).values()))]
     retest = experiment.again("retest", winners, size.finalist_trials, size)
 
-    others = {} if others_size == size else {"main, smaller": Findings(experiment.run(others_size))}
+    others = {} if smaller == size else {"main, smaller": Findings(experiment.run(smaller))}
     for reading in readings:
-        others[reading.name] = Findings(replace(experiment, reading=reading).run(others_size))
+        others[reading.name] = Findings(replace(experiment, reading=reading).run(smaller))
 
     command.publish(page(found, others, graphs, retest), options)
 

@@ -78,8 +78,7 @@ def _verdicts(report: ss.Report, found: Findings, others: dict[str, Findings]) -
     if (other := next(iter(others.values()))).outcome.size != found.outcome.size:
         report.text(
             f"They are smaller: {_sizes(other)} The main reading is shown at that size too, so "
-            "that the effect of size is not taken for that of a choice. With --thorough, all run "
-            "at full size."
+            "that the effect of size is not taken for that of a choice."
         )
     report.table("tally", tally)
     moves = verdicts.nunique(axis=1) > 1
