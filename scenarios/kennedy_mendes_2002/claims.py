@@ -15,6 +15,7 @@ import pandas as pd
 from socialswarm import Claim
 
 from . import published
+from .design import Size
 from .findings import EFFECTS, RESPONSES, Findings
 
 LITTLE, VERY_HIGH = 0.3, 0.7
@@ -150,15 +151,8 @@ def _second_stage(found: Findings) -> Iterator[Claim]:
         yield judged(text, "very little", row, above=-LITTLE, below=LITTLE)
     text = "Most finalists have k = 10 (share)"
     yield judged(text, "a large proportion", estimate["share of k=10"], above=0.5)
-    text = "k = 10 drops out of the top 20 when run again (fall in share)"
-    yield judged(text, "to none", estimate["k=10 falls by"], above=0)
-    for measure, k, printed in [
-        ("proportion", 5, 16),
-        ("performance", 5, 12),
-        ("iterations", 10, 19),
-    ]:
-        text = f"Most of the top 20 in {measure} have k = {k} (share)"
-        yield judged(text, f"{printed / 20}", estimate[f"k={k} in the top by {measure}"], above=0.5)
+    if found.outcome.size.finalists >= Size.finalists:  # the top 20 of fewer are another matter
+        yield from _top_twenty(found)
     text = "Connectivity speeds convergence (Spearman of k and iterations)"
     yield judged(text, "stated", estimate["k ~ iterations"], below=0)
     text = "Connectivity does not help to find optima (Spearman of k and proportion)"
@@ -169,3 +163,16 @@ def _second_stage(found: Findings) -> Iterator[Claim]:
     ]:
         text = f"Von Neumann beats the average finalist in {measure} (difference)"
         yield judged(text, printed, found.lattice_estimates.loc[measure], **BETTER[measure])
+
+
+def _top_twenty(found: Findings) -> Iterator[Claim]:
+    estimate = found.second_estimates.loc
+    text = "k = 10 drops out of the top 20 when run again (fall in share)"
+    yield judged(text, "to none", estimate["k=10 falls by"], above=0)
+    for measure, k, printed in [
+        ("proportion", 5, 16),
+        ("performance", 5, 12),
+        ("iterations", 10, 19),
+    ]:
+        text = f"Most of the top 20 in {measure} have k = {k} (share)"
+        yield judged(text, f"{printed / 20}", estimate[f"k={k} in the top by {measure}"], above=0.5)

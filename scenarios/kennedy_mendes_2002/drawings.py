@@ -71,6 +71,7 @@ def by_function(table: pd.DataFrame) -> Figure:
         rows = functions[problem]
         bars(ax, rows, name, np.where(rows.index.str.startswith("k"), BLUE, ORANGE).tolist())
         ax.set_title(problem, size=10)
+        ax.locator_params(axis="x", nbins=5)
         ax.set_xlabel(labels[name], size=8)
     return figure
 

@@ -193,6 +193,8 @@ def _with_shares(anova: pd.DataFrame, observations: int) -> pd.DataFrame:
             return np.nan
         most = 10 * df * row["F"] + 100
         root = optimize.brentq(excess, 0, most) / row["epsilon"] if excess(0) > 0 else 0
+        if chance < 0.5:  # an F that is near 0 by luck would give an interval of no width
+            root = max(root, 1.96**2)
         return root / (root + observations)
 
     chances = {"share": 0.5, "share_low": 0.975, "share_high": 0.025}

@@ -84,11 +84,14 @@ def _verdicts(report: ss.Report, found: Findings, others: dict[str, Findings]) -
     moves = verdicts.nunique(axis=1) > 1
     reverses = (verdicts == "holds").any(axis=1) & (verdicts == "does not hold").any(axis=1)
     measured = pd.DataFrame({name: rows["measured"] for name, rows in judged.items()})
-    caption = f"The {reverses.sum()} claims that hold under one reading and do not under another."
-    report.table("reversals", (verdicts + ": " + measured)[reverses], caption)
+    report.text(f"Claims that hold under one reading and fail under another: {reverses.sum()}.")
+    if reverses.any():
+        report.table("reversals", measured[reverses])
     caption = f"Every verdict; {moves.sum()} claims do not have the same one throughout."
-    report.table("verdicts by reading", verdicts, caption)
-    report.table("estimates by reading", measured, "The estimates behind them.")
+    order = judged[MAIN.name].index
+    report.table("verdicts by reading", verdicts.loc[order].fillna("not tested"), caption)
+    report.details("The estimates behind them", measured.loc[order].to_string(na_rep=""))
+    report.tables["estimates-by-reading"] = measured.loc[order]  # too wide for the page
 
 
 def _random_graphs(report: ss.Report, found: Findings) -> None:
@@ -168,7 +171,7 @@ def _functions(report: ss.Report, found: Findings) -> None:
     percentile = scores.means(units.groupby(by, observed=True))
     table = scores.summary(trials, by, keep="median_best_value").join(percentile, on=by)
     table = table.drop(columns=table.filter(like="performance"))
-    caption = "Random graphs by k, and the special graphs with self."
+    caption = "Random graphs by k, and the special graphs with self. A lower percentile is better."
     report.figure("by function", drawings.by_function(table), caption)
     report.table("by function", table)
     columns = ["F", "df", "df_error", "epsilon", "p_value", "share", "share_low", "share_high"]
@@ -203,7 +206,7 @@ def _second_stage(
     everyone = scores.aggregated(found.second_runs)
     places = (everyone[published.MEASURES] * [1, -1, 1]).rank().add_suffix(" place")
     caption = f"Von Neumann and gbest among the finalists, on {size.finalist_trials} runs each."
-    report.table("special among finalists", places.drop(second.index), caption)
+    report.table("special among finalists", places.drop(second.index).rename_axis("swarm"), caption)
 
     for caption, swarms in winners_of(found).items():
         chosen = found.outcome.chosen.loc[swarms, "graph"]

@@ -23,8 +23,8 @@ def page(
         f"{len(found.survey.graphs):,} connected graphs of {PARTICLES} nodes, no two of them "
         "isomorphic, run as in the main reading of Kennedy and Mendes (2002), with self. A "
         "trial's outcome is the percentile of its best value at 1,000 iterations among the "
-        "trials on its function: lower is better. Values that agree to five decimals tie. "
-        "Brackets hold 95% intervals."
+        "trials on its function: lower is better. Values that agree to five decimals tie, except "
+        "in the outcome named “every digit”. Brackets hold 95% intervals."
     )
     chances = {
         rival: contest.chances(trials, rival, found.resamples) for rival in (LATTICE, AS_DENSE)
