@@ -92,7 +92,7 @@ def test_swarms_of_different_sizes_get_no_ranking_at_equal_iterations():
     sizes = {"small": nx.cycle_graph(4), "large": nx.cycle_graph(9)}
     report = ss.Study(sizes, [SPHERE], 2, 5, seed=1).run().report()
     assert "ranking" not in report.tables
-    assert "the swarms differ in size" in report.html()
+    assert "differ in particles" in report.html()
 
 
 @pytest.mark.parametrize(

@@ -42,13 +42,12 @@ def on_study(results: Results, title: str) -> Report:
 
     report.heading("Ranking")
     shown = algorithms[:MOST_LINES]
-    if budget.unit == "iterations" and table["particles"].nunique() > 1:
-        report.text(
-            "There is none, and no tests: the swarms differ in size, so at equal iterations the "
-            "larger get more evaluations. Give the study a budget of evaluations."
-        )
-    else:
+    ranking = None
+    try:
         ranking = results.rank()
+    except ValueError as unfair:
+        report.text(f"There is none, and no tests: {unfair}.")
+    if ranking is not None:
         report.table(
             "ranking",
             ranking,
@@ -70,7 +69,7 @@ def on_study(results: Results, title: str) -> Report:
     report.heading("By problem")
     by_problem = results.summary(["problem", "algorithm"], allow_unequal_sizes=True)
     report.table("by-problem", by_problem.drop(columns="replicates"))
-    _progress(report, results, shown, problems, len(algorithms) - len(shown))
+    _progress(report, results, shown, problems, ranking is not None)
     _graphs(report, results, shown)
     report.heading("Settings")
     settings = json.dumps(results.settings, indent=1, ensure_ascii=False)
@@ -105,10 +104,10 @@ def _measures(report: Report, results: Results, order: list[str]) -> None:
 
 
 def _progress(
-    report: Report, results: Results, shown: list[str], problems: list[str], hidden: int
+    report: Report, results: Results, shown: list[str], problems: list[str], comparable: bool
 ) -> None:
     report.heading("Progress")
-    if hidden or len(problems) > MOST_PANELS:
+    if results.table["algorithm"].nunique() > len(shown) or len(problems) > MOST_PANELS:
         problems = problems[:MOST_PANELS]
         report.text(f"Figures show the first {len(shown)} algorithms and {len(problems)} problems.")
     axes = panels(len(problems), 2, (5.4, 3.6))
@@ -116,7 +115,7 @@ def _progress(
         curves = results.curves_by("algorithm", problem)
         plots.convergence({k: curves[k] for k in shown if k in curves}, ax, title=problem)
     report.figure("convergence", axes[0], "Medians, in bands from the first to third quartile.")
-    if results.table["success"].notna().any():
+    if comparable and results.table["success"].notna().any():
         solved = results.ecdf()
         in_order = [solved[solved["algorithm"] == name] for name in shown]
         ax = plots.ecdf(pd.concat(in_order), panels(1, 1, (7, 4))[0])

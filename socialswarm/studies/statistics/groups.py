@@ -135,3 +135,19 @@ def require_equal_effort(table: pd.DataFrame, groups: Groups, allow_unequal_size
             "iterations the larger swarms get more evaluations. Give the study evaluations= in "
             "place of iterations=, or pass allow_unequal_sizes=True to compare them as they are"
         )
+
+
+def require_same_problems(table: pd.DataFrame, groups: Groups) -> None:
+    """Refuse to pool over problems where the algorithms did not meet them in like shares."""
+    problem = codes(table, ["problem"])
+    if (groups.count(problem) <= 1).all():
+        return
+    counts = np.zeros((table["algorithm"].nunique(), problem.max() + 1))
+    np.add.at(counts, (codes(table, ["algorithm"]), problem), 1)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    for uneven in np.flatnonzero(shares.max(axis=0) > 1.5 * shares.min(axis=0)):
+        name = table["problem"].iloc[firsts(problem)[uneven]]
+        raise ValueError(
+            f"the algorithms differ in their share of trials on {name!r}, so pooling the problems "
+            "would mislead. Finish the study, filter the table, or add 'problem' to by="
+        )

@@ -14,11 +14,13 @@ from .groups import (
     components,
     contests,
     require_equal_effort,
+    require_same_problems,
 )
 from .intervals import TAIL, Ordered, named
 from .measures import losses, measure, standardize, time_unit, times, times_for_median
 
 MEASURES = ("mean_rank", "performance", "proportion", "time", "best_value")
+FEWEST = 6  # replicates; with fewer, all of them agree on an order too often by chance
 MAX_GROUPS = 20_000
 MAX_RANKS = 20_000_000  # groups times resamples
 
@@ -45,8 +47,8 @@ def rank(
 
     Columns: the measures; `rank`, where ties share their mean place; its 95% interval, the places
     left by the groups that are ahead or behind in 97.5% of the bootstrap's resamples; and
-    `share_first`, the share of resamples in which the group led. A group of one replicate has no
-    interval.
+    `share_first`, the share of resamples in which the group led. A group of under six replicates
+    has neither.
     """
     checks.choice("on", on, MEASURES)
     resamples, seed = checks.whole("resamples", resamples), checks.whole("seed", seed, 0, 2**64)
@@ -57,6 +59,7 @@ def rank(
             f"got {len(groups):,} groups and {resamples:,} resamples"
         )
     require_equal_effort(table, groups, allow_unequal_sizes)
+    require_same_problems(table, groups)
     statistics = _statistics(table, groups, on, median_over)
 
     # Row 0 is the study itself; the others are resamples.
@@ -76,7 +79,7 @@ def rank(
         scores = [v[:, members] * (-1 if name == "proportion" else 1) for name, v in values.items()]
         places[:, members] = _places(scores)
     mean_rank, place, low, high, first = places
-    unknown = np.where(groups.count(groups.unit) > 1, 0, np.nan)
+    unknown = np.where(groups.count(groups.unit) >= FEWEST, 0, np.nan)
     columns = {name: value[0] for name, value in values.items()}
     if on == "mean_rank":
         columns[on] = mean_rank

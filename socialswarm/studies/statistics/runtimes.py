@@ -5,13 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .groups import Columns, Groups, beside
+from .groups import Columns, Groups, beside, require_equal_effort, require_same_problems
 from .intervals import Ordered, Tally, named
 from .measures import numbers, time_unit, times
 
 
 def expected_running_time(
-    table: pd.DataFrame, *, by: Columns = "algorithm", unit: str | None = None, paired: bool
+    table: pd.DataFrame,
+    *,
+    by: Columns = "algorithm",
+    unit: str | None = None,
+    allow_unequal_sizes: bool = False,
+    paired: bool,
 ) -> pd.DataFrame:
     """The mean time to meet the criterion if each failure is followed by a fresh start.
 
@@ -19,8 +24,7 @@ def expected_running_time(
     Columns: `n`, `successes`, and `expected_iterations` or `expected_evaluations` with its 95%
     interval. `unit` is by default that of the budget.
     """
-    groups = Groups.of(table, by, paired)
-    unit = time_unit(table, unit)
+    groups, unit = _groups(table, by, unit, allow_unequal_sizes, paired)
     rows, success, spent = _observed(table, unit)
     groups = groups.take(rows)
     # With s for success and time in longest trials, the share s / (s + time) is 1 / (1 + ERT).
@@ -45,6 +49,7 @@ def ecdf(
     by: Columns = "algorithm",
     unit: str | None = None,
     at: Sequence[float] | None = None,
+    allow_unequal_sizes: bool = False,
     paired: bool,
 ) -> pd.DataFrame:
     """The proportion of trials that have met their criterion by each time, after Kaplan and Meier.
@@ -53,8 +58,7 @@ def ecdf(
     The 95% interval holds at each time on its own, whatever the trials that were cut off earlier
     would have done. Past a group's last failure the proportion is unknown: NaN.
     """
-    groups = Groups.of(table, by, paired)
-    unit = time_unit(table, unit)
+    groups, unit = _groups(table, by, unit, allow_unequal_sizes, paired)
     wanted = None if at is None else np.atleast_1d(np.asarray(at, dtype=float))
     if wanted is not None and (wanted.ndim > 1 or not (np.isfinite(wanted) & (wanted >= 0)).all()):
         raise ValueError(f"at must be finite times of 0 or more; got {at!r}")
@@ -84,6 +88,16 @@ def ecdf(
     low, high = solved.lowest(fewest, group).bound(False), gone.lowest(most, group).bound(True)
     results = pd.DataFrame({unit: time, **named("proportion", (share, low, high))})
     return beside(groups.keys.iloc[group], results)
+
+
+def _groups(
+    table: pd.DataFrame, by: Columns, unit: str | None, allow_unequal_sizes: bool, paired: bool
+) -> tuple[Groups, str]:
+    groups, unit = Groups.of(table, by, paired), time_unit(table, unit)
+    if unit == "iterations":
+        require_equal_effort(table.assign(budget_unit=unit), groups, allow_unequal_sizes)
+    require_same_problems(table, groups)
+    return groups, unit
 
 
 def _observed(table: pd.DataFrame, unit: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

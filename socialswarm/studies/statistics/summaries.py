@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from . import intervals
-from .groups import Columns, Groups, codes, firsts, require_equal_effort
+from .groups import Columns, Groups, codes, firsts, require_equal_effort, require_same_problems
 from .intervals import named
 from .measures import losses, numbers, signs, standardize, time_unit, times_for_median
 
@@ -30,6 +30,7 @@ def summary(
     """
     groups = Groups.of(table, by, paired)
     require_equal_effort(table, groups, allow_unequal_sizes)
+    require_same_problems(table, groups)
     time, soonest, latest = intervals.median(*times_for_median(table, groups, median_over))
     return groups.frame(
         {

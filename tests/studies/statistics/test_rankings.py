@@ -8,16 +8,17 @@ INF = np.inf
 
 
 def test_mean_rank_by_hand(table_of):
-    values = {"a": [1, 1, 1], "b": [2, 2, 2], "c": [3, 3, 3]}
-    table = table_of(values, time={"a": [1, 1, INF], "b": [9, 9, 9], "c": [5, 5, 5]})
+    values = {"a": [1] * 6, "b": [2] * 6, "c": [3] * 6}
+    table = table_of(values, time={"a": [1, 1, INF] * 2, "b": [9] * 6, "c": [5] * 6})
     result = rank(table, paired=False).set_index("algorithm")
     assert result["mean_rank"].to_dict() == {"a": 5 / 3, "b": 6.5 / 3, "c": 6.5 / 3}
     assert result["rank"].tolist() == [1, 2.5, 2.5]
     assert rank(table, on="time", paired=False)["algorithm"].tolist() == ["a", "c", "b"]
     result = rank(table, on="proportion", paired=False)
     assert result["algorithm"].tolist() == ["b", "c", "a"]
-    assert result["rank_high"].tolist() == [3, 3, 3]  # three trials may all tie
+    assert result["rank_high"].tolist() == [3, 3, 3]  # six trials may all tie
     assert result["share_first"].sum() == pytest.approx(1)
+    assert rank(table[table["trial"] < 5], paired=False)["rank_high"].isna().all()
 
 
 @pytest.mark.parametrize("median_over", ["runs", "replicates"])
