@@ -139,6 +139,9 @@ def try_out(swarm: Swarm, problem: Problem) -> str | None:
     """Compile any code of the user's. Tell what is wrong if it fails or departs from NumPy."""
     if swarm.rule.built_in and isinstance(problem.function, BuiltIn):
         return None
+    methods = (getattr(type(swarm.rule), name) for name in ("velocity", "position", "pull"))
+    for name in (name for method in methods for name in jit.variables_read(method)):
+        return f"its rule reads the variable {name}, which Numba would freeze; make that a field"
     engines: list[type[Bulk]] = [CompiledEngine, NumpyEngine][: 1 if swarm.rule.built_in else 2]
     try:
         with np.errstate(all="ignore"):
@@ -151,6 +154,6 @@ def try_out(swarm: Swarm, problem: Problem) -> str | None:
     if not np.array_equal(trials[0].x, trials[-1].x, equal_nan=True):
         return (
             f"{type(swarm.rule).__name__} gives other numbers when compiled. Take exp, log and "
-            "cos from socialswarm.arithmetic, write powers as products, and read no global variable"
+            "cos from socialswarm.arithmetic, and write powers as products"
         )
     return None

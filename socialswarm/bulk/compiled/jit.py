@@ -2,12 +2,14 @@
 
 # mypy: allow-untyped-defs
 
+import dis
 import hashlib
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -53,6 +55,22 @@ def _register(function: Callable[..., Any]) -> None:
 def learn_formulas(*more: Callable[..., Any]) -> None:
     for function in (*arithmetic.FORMULAS, *more):
         _register(function)
+
+
+def variables_read(function: Any) -> Iterator[str]:
+    """The outside variables that a user's formula reads, itself or through formulas it calls."""
+    if function.__module__.startswith("socialswarm."):
+        return
+    names = {i.argval for i in dis.get_instructions(function) if i.opname == "LOAD_GLOBAL"}
+    read = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
+    for name, value in {**read, **inspect.getclosurevars(function).nonlocals}.items():
+        if isinstance(value, ModuleType):
+            if value.__name__.partition(".")[0] not in ("math", "numpy", "socialswarm"):
+                yield name
+        elif any(value is known for known in arithmetic.FORMULAS):
+            yield from variables_read(value) if value is not function else ()
+        elif not callable(value):
+            yield name
 
 
 def inliner(name: str) -> Callable[[Callable[..., Any]], Any]:
