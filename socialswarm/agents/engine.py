@@ -47,8 +47,7 @@ class AgentEngine:
         return costs[None], turns
 
     def diverged(self, trials: np.ndarray) -> np.ndarray:
-        velocities = np.array([[particle.velocity for particle in self.model.particles]])
-        return self.model.flight.diverged(self.x, velocities)
+        return np.array([self.model.diverged])
 
     def take_trace(self, trial: int) -> Trace:
         return self.model.trace

@@ -179,6 +179,13 @@ class SwarmModel(Interventions, mesa.Model):
         return float(spatial_diversity(self.positions))
 
     @property
+    def diverged(self) -> bool:
+        """Whether the swarm has exploded."""
+        velocities = np.array([[particle.velocity for particle in self.particles]])
+        with np.errstate(all="ignore"):
+            return bool(self.flight.diverged(self.positions[None], velocities)[0])
+
+    @property
     def graph(self) -> nx.Graph:
         """The graph as it is now, after any changes. It is frozen."""
         return (

@@ -55,7 +55,8 @@ class AskTell:
         engine, last = self._engine, self.iteration + PATIENCE
         while self._asked is None:
             if self.iteration >= last:
-                raise RuntimeError(f"the swarm stalled: no new point in {PATIENCE} iterations")
+                how = "diverged" if self.diverged else "stalled"
+                raise RuntimeError(f"the swarm {how}: no new point in {PATIENCE} iterations")
             if not self._turns:
                 t = self.iteration + 1
                 engine.rewire(t)
@@ -93,6 +94,12 @@ class AskTell:
     @property
     def best_position(self) -> np.ndarray:
         return self._engine.leader()[1]
+
+    @property
+    def diverged(self) -> bool:
+        """Whether the swarm has exploded."""
+        with np.errstate(all="ignore"):
+            return bool(self._engine.diverged(np.zeros(1, int))[0])
 
     @property
     def trace(self) -> Trace:

@@ -95,6 +95,6 @@ class Task:
         }
 
 
-def run_pickled(task: bytes) -> Finished:
+def call(job: bytes) -> Any:
     """For another process. The bytes are cloudpickle's, so any executor can carry a lambda."""
-    return pickle.loads(task).run()
+    return pickle.loads(job)()

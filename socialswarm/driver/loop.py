@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -80,6 +81,13 @@ class Stretch:
         if self.turns is not None:
             np.put_along_axis(costs, self.turns[:, 0], costs.copy(), axis=1)
         return Stretch(costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0])
+
+
+def _without(trace: Trace, particles: np.ndarray) -> Trace:
+    """The trace less the discoveries that the marked particles made in its last iteration."""
+    events = trace.events
+    kept = (events.iteration < trace.iterations) | ~particles[events.particle]
+    return replace(trace, events=type(events)(*(column[kept] for column in events)))
 
 
 class Drive:
@@ -164,7 +172,9 @@ class Drive:
         self.note_criterion(stretch)
         if was_in_budget.any():
             over = self.by_evaluations and stretch.spent[was_in_budget, -1].max() > budget.amount
-            self.note_best(stretch.cut_at(budget.amount) if over else stretch, was_in_budget)
+            within = stretch.cut_at(budget.amount) if over else stretch
+            self.note_best(within, was_in_budget)
+            self.unevaluated = np.isnan(within.costs[:, -1])
         self.t += steps
 
         used = (self.total_evaluations if self.by_evaluations else self.total_iterations)[live]
@@ -178,7 +188,9 @@ class Drive:
         ended = stalled | (used >= np.where(met, budget.amount, budget.limit))
         if ended.any():
             self.stop_reason[live[stalled]] = "stalled"
-            late = live[ended & met & ~was_in_budget]  # forget the steps past the criterion
+            done = live[ended & np.isfinite(self.met_iteration[live])]  # forget any overshoot
+            self.total_evaluations[done] = self.evaluations[done]
+            late = done[self.met_evaluation[done] > self.evaluations[done]]
             self.stop_reason[late] = "criterion"
             self.total_iterations[late] = self.met_iteration[late]
             self.total_evaluations[late] = self.met_evaluation[late]
@@ -236,7 +248,10 @@ class Drive:
         )
         if self.on_trace:
             for place, trial in zip(k.tolist(), trials.tolist(), strict=True):
-                self.on_trace(trial, self.engine.take_trace(place))
+                trace: Any = self.engine.take_trace(place)
+                if self.by_evaluations and self.budget.run_on:  # the step may have gone on past it
+                    trace = _without(trace, self.unevaluated[place])
+                self.on_trace(trial, trace)
 
     def columns(self) -> dict[str, np.ndarray]:
         """Each trial's outcome, in the problem's own terms. NaN means that it has no criterion."""

@@ -133,7 +133,8 @@ def run(
             return False
         try:
             best = float(problem.sign * drive.cost[0]), drive.position[0].copy()
-            return callback(drive.t - 1, *best) in (True,)
+            answer = callback(drive.t - 1, *best)
+            return answer is True or answer is np.True_
         except StopIteration:
             return True
 
@@ -157,7 +158,7 @@ def run(
         seed=seed,
         engine=engine,
         settings={
-            "algorithm": algorithm.settings(),
+            "algorithm": {"particles": algorithm.size, **algorithm.settings()},
             "problem": problem.settings(),
             "budget": asdict(budget),
         },

@@ -101,6 +101,11 @@ class Problem:
             return self.function(points)
         points = points.astype(float if self.bits is None else np.int64)
         if self.vectorized:
+            if len(points) == points.shape[1] > 1 and "_takes_rows" not in vars(self):
+                # On a square, a function of columns would pass for a function of rows.
+                values = [self.values(points[:1]).copy(), self.values(points[1:])]
+                vars(self)["_takes_rows"] = True
+                return np.concatenate(values)
             return as_values(self.function(points), len(points))
         f = self.function
         return np.array([v if isinstance(v := f(x), float) else _one_number(v) for x in points])
@@ -238,7 +243,7 @@ def as_values(returned: Any, count: int) -> np.ndarray:
     if values.shape not in ((count,), (count, 1)):
         raise ValueError(
             f"a vectorized objective must return shape ({count},) for {count} points; "
-            f"got shape {values.shape}"
+            f"got shape {values.shape}. Each point is a row"
         )
     return values.reshape(count)
 

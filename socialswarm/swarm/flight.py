@@ -1,5 +1,6 @@
 """A swarm on a problem: where its particles start, what limits them, and whose turn it is."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from .. import checks, draws
 from ..arithmetic import Real, clamp
 from ..problems.problem import FAR, Problem
-from .boundaries import BOUNDARIES, inside
+from .boundaries import BOUNDARIES, clip, inside
 from .swarm import Swarm
 
 RUNAWAY = 1e6  # a speed of this many initial ranges a step counts as divergence
@@ -78,7 +79,23 @@ class Flight:
     def diverged(self, x: np.ndarray, v: np.ndarray) -> np.ndarray:
         """Whether each of the (trials, n, d) swarms has exploded."""
         limit = RUNAWAY * self.width.max()
-        return ~((np.abs(v).max(axis=(1, 2)) <= limit) & (np.abs(x).max(axis=(1, 2)) <= FAR))
+        held = (np.abs(v).max(axis=(1, 2)) <= limit) & (np.abs(x).max(axis=(1, 2)) <= FAR)
+        if self.boundary is not clip or self.vmax is not None:
+            return ~held
+        at_wall = ((x == self.low) | (x == self.high)) & (self.low < self.high)
+        pinned = at_wall.sum(axis=(1, 2)) > self.n * np.sum(self.low < self.high) / 4
+        return ~held | (pinned & (pinned.any() and self._explodes))
+
+    @cached_property
+    def _explodes(self) -> bool:
+        """Whether the rule, late in a run and without walls, flings particles ever farther."""
+        rule, t = self.rule, 10**9
+        x, v, best = np.ones(255), np.zeros(255), np.zeros(255)
+        for r in zip(*draws.uniforms(draws.key(0, np.arange(200)), 255, 4), strict=True):
+            g = x + rule.pull(x, best, r[3]) if rule.hears_all else best
+            v = rule.velocity(x, v, best, g, r[: rule.draws], t)
+            x = rule.position(x, v, best, g, r[: rule.draws], t)
+        return not np.median(np.abs(x)) <= RUNAWAY
 
 
 def priorities(seeds: Any, n: int) -> np.ndarray:

@@ -61,6 +61,20 @@ def test_running_on_leaves_the_result_at_the_budget(order, budget):
     assert len(values) - first <= 7
 
 
+def test_running_on_adds_nothing_to_the_trace():
+    for seed in range(20):
+        options = {"evaluations": 15, "seed": seed, "trace": True}
+        plain, long = (ss.run(RING, SPHERE, run_on=limit, **options) for limit in (None, 40))
+        assert long.trace.discoveries.equals(plain.trace.discoveries)
+
+
+def test_a_criterion_met_in_the_step_that_ends_the_budget():
+    met = int(ss.run(RING, SPHERE, 500, seed=2).evaluations_to_criterion)
+    for budget, ending in [(met - 1, (met, "criterion")), (met + 1, (met + 1, "evaluations"))]:
+        result = ss.run(RING, SPHERE, evaluations=budget, run_on=9999, seed=2)
+        assert (result.total_evaluations, result.stop_reason) == ending
+
+
 def test_running_on_ends_at_its_limit(engine):
     result = ss.run(RING, SPHERE.replace(criterion=-1), 5, run_on=12, seed=1, engine=engine)
     assert (result.iterations, result.total_iterations, result.success) == (5, 12, False)
@@ -156,6 +170,23 @@ def test_an_exploding_swarm_says_so_and_raises_no_warning(engine, chi):
     assert np.isfinite(result.best_value)
 
 
+def test_walls_do_not_hide_an_explosion_and_an_optimum_in_a_corner_is_none():
+    corner = ss.Problem(np.sum, [(0, 1)] * 3)
+    assert not ss.run(RING, corner, 100, seed=1).diverged
+    model = ss.SwarmModel(
+        RING.replace(rule=ss.Constriction(chi=5)), SPHERE.replace(bounds=SPHERE.init_range), 1
+    )
+    for _ in range(30):
+        model.step()
+    assert model.diverged
+
+
+def test_a_function_of_columns_is_caught_even_when_the_batch_is_square():
+    problem = ss.Problem(lambda x: (x * x).sum(axis=0), [(0, 1)] * 7, vectorized=True)
+    with pytest.raises(ValueError, match="Each point is a row"):
+        ss.run(RING, problem, 3)
+
+
 def test_one_particle_in_one_dimension(engine):
     swarm, problem = ss.Swarm(nx.empty_graph(1), include_self=False), ss.problems.sphere(1)
     result = ss.run(swarm, problem, 30, seed=1, engine=engine)
@@ -231,10 +262,20 @@ class ReadsAGlobal(ss.Rule):
         return DAMPING * v + r[0] * (g - x)
 
 
-def test_a_rule_that_would_give_other_numbers_compiled_is_not_compiled(monkeypatch):
+def test_a_rule_that_reads_a_variable_is_not_compiled():
     swarm = RING.replace(rule=ReadsAGlobal())
-    assert ss.run(swarm, SPHERE, 5, engine="compiled").engine == "compiled"
-    monkeypatch.setitem(globals(), "DAMPING", 0.6)  # which Numba has frozen
+    with pytest.raises(ValueError, match="reads the variable DAMPING"):
+        ss.run(swarm, SPHERE, 5, engine="compiled")
+
+
+@dataclass(frozen=True)
+class Crowded(ss.Rule):
+    def velocity(self, x, v, p, g, r, t):
+        return r[0] * (np.sum(g) - x)  # one coordinate in Numba, all of them in NumPy
+
+
+def test_a_rule_that_would_give_other_numbers_compiled_is_not_compiled():
+    swarm = RING.replace(rule=Crowded())
     with pytest.raises(ValueError, match="gives other numbers when compiled"):
         ss.run(swarm, SPHERE, 5, engine="compiled")
     assert ss.run(swarm, SPHERE, 2000).engine == "numpy"
