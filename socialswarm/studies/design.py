@@ -32,6 +32,8 @@ def algorithm_conditions(
     """Every algorithm, and every level of a graph family, crossed with the factors."""
     if not isinstance(algorithms, Mapping) or not algorithms:
         raise ValueError(f"algorithms must map at least one name to a swarm; got {algorithms!r}")
+    if not isinstance(factors, Mapping):
+        raise ValueError(f"factors must map settings to their levels; got {factors!r}")
     levels = [_levels(name, given) for name, given in factors.items()]
     conditions = []
     for base in _bases(algorithms, seed, replicates):
@@ -40,7 +42,7 @@ def algorithm_conditions(
             members = base.members
             for name, _, level in sorted(chosen, key=lambda choice: "." in choice[0]):
                 members = [_with(member, name, level) for member in members]
-            name = label(base.name, dict(sorted(columns.items())))
+            name = label(base.name, columns)
             for clash in columns.keys() & base.columns.keys():
                 raise ValueError(f"{clash} is both a factor and a parameter of {base.name!r}")
             conditions.append(Condition(name, base.columns | columns, members))
@@ -57,7 +59,7 @@ def problem_conditions(problems: Any, seed: int, replicates: int) -> list[Condit
         if isinstance(given, ProblemFamily):
             base = given.name if key is None else str(key)
             for name, columns, members in given.members(base, seed, replicates):
-                conditions.append(Condition(name, columns, list(map(as_problem, members))))
+                conditions.append(Condition(name, columns, members))
         else:
             problem = as_problem(given)
             conditions.append(Condition(problem.name if key is None else str(key), {}, [problem]))
@@ -69,8 +71,7 @@ def problem_conditions(problems: Any, seed: int, replicates: int) -> list[Condit
 def _bases(algorithms: Mapping[str, Any], seed: int, replicates: int) -> Iterator[Condition]:
     for key, given in algorithms.items():
         if isinstance(given, GraphFamily):
-            for name, columns, graphs in given.members(str(key), seed, replicates):
-                swarms = [Swarm(graph, **given.swarm) for graph in graphs]
+            for name, columns, swarms in given.members(str(key), seed, replicates):
                 yield Condition(name, {"graph": str(key), **columns}, swarms)
         elif isinstance(given, Swarm | nx.Graph):
             swarm = given if isinstance(given, Swarm) else Swarm(given)
@@ -99,6 +100,8 @@ def _with(algorithm: Any, name: str, level: Any) -> Any:
     """The algorithm with one setting changed. "rule.phi" names a setting of its rule."""
     if name.startswith("rule.") and isinstance(algorithm, Swarm):
         fields = [f"rule.{field.name}" for field in dataclasses.fields(algorithm.rule)]
+        if not fields:
+            raise ValueError(f"{algorithm.rule} has no settings, so {name} cannot be a factor")
         setting = checks.choice("a factor of this rule", name, fields).removeprefix("rule.")
         return algorithm.replace(rule=dataclasses.replace(algorithm.rule, **{setting: level}))
     return algorithm.replace(**{name: level})

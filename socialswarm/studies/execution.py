@@ -4,14 +4,17 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import cloudpickle
 import loky
 
 from .. import checks
-from ..driver.batch import Finished, Task, run_pickled
+from ..driver.batch import Finished, Task, call
+from ..flow import MEASURES
 from ..problems.built_in import BuiltIn
+from . import probes
 
 CLUSTER_TASKS = 1024  # handed to an executor at once, since its size is unknown
 
@@ -32,6 +35,7 @@ def execute(
     groups: list[Task],
     jobs: int,
     executor: Any,
+    check: bool,
     deliver: Callable[[Finished], None],
     tick: Callable[[], None],
 ) -> None:
@@ -43,12 +47,48 @@ def execute(
     _gather(here, 1, lambda task: _done(task.run(tick)), 1, deliver, tick)
     if executor is not None:
         executor = executor.get_executor() if hasattr(executor, "get_executor") else executor
+        if check and not isinstance(executor, ThreadPoolExecutor):
+            _check_workers(executor, away)
         _gather(away, 32, _shipper(executor), CLUSTER_TASKS, deliver, tick)
         return
-    for pool, free in ((_threads, True), (_processes, False)):
-        if chosen := [g for g in away if _releases_gil(g) == free]:
-            with pool(jobs) as submit:
-                _gather(chosen, jobs, submit, 2 * jobs, deliver, tick)
+    if chosen := [group for group in away if _releases_gil(group)]:
+        with _threads(jobs) as submit:
+            _gather(chosen, jobs, submit, 2 * jobs, deliver, tick)
+    if chosen := [group for group in away if not _releases_gil(group)]:
+        # Workers that are kept from an earlier study hold the user's modules as they were then.
+        pool = loky.get_reusable_executor(jobs, reuse=False if _with_own_code(chosen) else "auto")
+        try:
+            if check:
+                _check_workers(pool, chosen)
+            _gather(chosen, jobs, _shipper(pool), 2 * jobs, deliver, tick)
+        except BaseException:
+            pool.shutdown(wait=True, kill_workers=True)
+            raise
+
+
+def _with_own_code(groups: list[Task]) -> list[Task]:
+    """One trial for each mix of the user's own code."""
+    mixes: dict[Any, Task] = {}
+    for group in groups:
+        algorithm, problem = group.algorithms[0], group.problems[0]
+        code = tuple(getattr(algorithm, name) for name in probes.own_code(algorithm))
+        function = getattr(problem.function, "__code__", type(problem.function))
+        if code or probes.is_own(problem) or not set(group.flow.values()) <= set(MEASURES.values()):
+            mixes.setdefault((code, function), group.part(0, 1))
+    return list(mixes.values())
+
+
+def _check_workers(executor: Executor, groups: list[Task]) -> None:
+    """Workers import the user's modules anew, and so miss any change made to them here."""
+    for task in _with_own_code(groups):
+        there = executor.submit(call, cloudpickle.dumps(partial(probes.all_of, task)))
+        for what, does in probes.all_of(task).items():
+            if there.result()[what] != does and probes.all_of(task)[what] == does:  # not noise
+                raise ValueError(
+                    f"the {what} does something else in a worker process. Does it read a "
+                    "variable that was set after its module was imported? Pass that as an "
+                    "argument, with functools.partial, or use jobs=1"
+                )
 
 
 def _releases_gil(group: Task) -> bool:
@@ -64,7 +104,7 @@ def _done(finished: Finished) -> Future[Finished]:
 
 
 def _shipper(executor: Executor) -> Submit:
-    return lambda task: executor.submit(run_pickled, cloudpickle.dumps(task))
+    return lambda task: executor.submit(call, cloudpickle.dumps(task.run))
 
 
 @contextmanager
@@ -80,16 +120,6 @@ def _threads(jobs: int) -> Iterator[Submit]:
             yield lambda task: pool.submit(task.run, heartbeat)
         finally:
             stop.set()
-
-
-@contextmanager
-def _processes(jobs: int) -> Iterator[Submit]:
-    pool = loky.get_reusable_executor(jobs)
-    try:
-        yield _shipper(pool)
-    except BaseException:
-        pool.shutdown(wait=True, kill_workers=True)
-        raise
 
 
 def _tasks(groups: list[Task], jobs: int, pace: dict[int, float]) -> Iterator[tuple[int, Task]]:

@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from .. import draws
-from ..problems.problem import as_problem
-from ..swarm.wiring import Wiring
+from ..problems.problem import Problem, as_problem
+from ..swarm import Swarm
+from ..topologies.labels import ADDRESS
+from .probes import is_own, value_somewhere
 
 
 def label(base: str, levels: Mapping[str, Any]) -> str:
     """A condition's name, such as "ring, order=shuffled"."""
-    return ", ".join([base, *(f"{name}={level}" for name, level in levels.items())])
+    return ", ".join([base, *(f"{name}={level}" for name, level in sorted(levels.items()))])
 
 
 def cell(value: Any) -> float | str | None:
@@ -24,7 +27,7 @@ def cell(value: Any) -> float | str | None:
         return int(value)
     if isinstance(value, int | float | str | None):
         return value
-    return getattr(value, "__name__", None) or str(value)
+    return getattr(value, "__name__", None) or ADDRESS.sub("", str(value))
 
 
 class Family:
@@ -47,6 +50,15 @@ class Family:
         for name in (name for name, levels in self.factors.items() if not levels):
             raise ValueError(f"{name} must have at least one level; got none")
 
+    def adopt(self, made: Any) -> Any:
+        """What the function made, as a study uses it."""
+        raise NotImplementedError
+
+    def make(self, parameters: dict[str, Any]) -> Any:
+        """One member. Generators such as networkx's edge swaps change the graph that they get."""
+        graphs = {k: v.copy() for k, v in parameters.items() if isinstance(v, nx.Graph)}
+        return self.adopt(self.function(**parameters | graphs))
+
     def same(self, a: Any, b: Any) -> bool:
         raise NotImplementedError
 
@@ -59,13 +71,13 @@ class Family:
             columns = {name: cell(value) for name, value in parameters.items()}
             name = label(base, {factor: columns[factor] for factor in self.factors})
             if not self.seeded:
-                only, again = (self.function(**parameters) for _ in range(2))
+                only, again = (self.make(parameters) for _ in range(2))
                 if not self.same(only, again):
                     raise ValueError(f"{name!r} is random, so its function needs a parameter seed")
                 yield name, columns, [only]
                 continue
             seeds = draws.derive(seed, "family", name, np.arange(replicates)) % 2**31
-            yield name, columns, [self.function(**parameters, seed=s) for s in seeds.tolist()]
+            yield name, columns, [self.make(parameters | {"seed": s}) for s in seeds.tolist()]
 
 
 class GraphFamily(Family):
@@ -89,8 +101,11 @@ class GraphFamily(Family):
         super().__init__(generator, parameters)
         self.swarm = dict(swarm or {})
 
-    def same(self, a: Any, b: Any) -> bool:
-        return Wiring.of(a).same_edges(Wiring.of(b))
+    def adopt(self, made: Any) -> Swarm:
+        return Swarm(made, **self.swarm)
+
+    def same(self, a: Swarm, b: Swarm) -> bool:
+        return a.wiring.same_edges(b.wiring)
 
 
 class ProblemFamily(Family):
@@ -104,5 +119,13 @@ class ProblemFamily(Family):
         super().__init__(generator, parameters)
         self.name = getattr(generator, "__name__", "family")
 
-    def same(self, a: Any, b: Any) -> bool:
-        return as_problem(a).settings() == as_problem(b).settings()
+    def adopt(self, made: Any) -> Problem:
+        return as_problem(made)
+
+    def same(self, a: Problem, b: Problem) -> bool:
+        if a.settings() != b.settings():
+            return False
+        if a.reset or not is_own(a):
+            return True
+        value = value_somewhere(a)
+        return value == value_somewhere(b) or value != value_somewhere(a)  # or it is just noisy

@@ -2,16 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from .. import problems
-from ..driver import run
-from ..driver.budget import Budget
-from ..flow import Trace
 from ..genetic import GeneticAlgorithm
 from ..problems.problem import Problem, as_problem, is_ioh
 from ..swarm import AdaptiveRandom, Schedule, Swarm
@@ -19,6 +16,7 @@ from ..swarm.rules import RULES
 from ..swarm.wiring import Wiring
 from ..topologies.labels import decode, encode
 from .design import Condition
+from .probes import own_code
 
 Record = dict[str, Any]
 Graphs = dict[str, dict[str, Any]]  # by id, as the rows of `graphs.parquet`
@@ -51,28 +49,6 @@ def graph_of(row: Mapping[str, Any]) -> nx.Graph:
     places = map(tuple, np.reshape(row["pos"], (-1, 2)).tolist())
     nx.set_node_attributes(graph, dict(zip(nodes, places, strict=False)), "pos")
     return graph
-
-
-def own_code(swarm: Swarm) -> list[str]:
-    """The settings of a swarm that hold the user's own code, which cannot be stored."""
-    own = {
-        "rule": not swarm.rule.built_in,
-        "rewire": not isinstance(swarm.rewire, Schedule | AdaptiveRandom | None),
-        "particle": swarm.particle is not None,
-    }
-    return [name for name, is_own in own.items() if is_own]
-
-
-def behavior(swarm: Swarm, budget: Budget, flow: Mapping[str, Callable[[Trace], float]]) -> Record:
-    """Fingerprints of the user's own code: how it does in one trial on a small problem."""
-    problem = problems.peaks(16, 3, 0) if swarm.rule.binary else problems.rastrigin(6)
-    problem = problem if swarm.rule.binary else problem.replace(bounds=problem.init_range)
-    steps, engine = max(1, budget.iterations(swarm.size)), "agents" if swarm.particle else "numpy"
-    trace = run(swarm, problem, steps, seed=0, engine=engine, trace=True, progress=False).trace
-    assert trace is not None
-    seen = trace.positions, trace.events.value, trace.informants
-    digest = hashlib.sha256(b"".join(np.asarray(a, "<f8").tobytes() for a in seen)).hexdigest()
-    return {"swarm": digest[:16], **{name: f"{f(trace):.9g}" for name, f in flow.items()}}
 
 
 def algorithm_record(condition: Condition, graphs: Graphs) -> Record:
@@ -165,6 +141,17 @@ def merged(stored: Record, new: Record) -> Record:
                 _same(f"{kind[:-1]} {name!r}: {key}", a, b)
             result[kind][name] = old | kept
     return result
+
+
+def only_with_rows(record: Record, rows: Any) -> Record | None:
+    """The record without the conditions that no finished trial rests on, which may be mended."""
+    if rows is None:
+        return None
+    kept = dict(record)
+    for kind in ("algorithm", "problem"):
+        used = set(rows[kind].unique().to_pylist())
+        kept[f"{kind}s"] = {name: e for name, e in record[f"{kind}s"].items() if name in used}
+    return kept
 
 
 def _same(where: str, stored: Any, new: Any) -> None:

@@ -11,11 +11,11 @@ import networkx as nx
 import pandas as pd
 
 from ..driver.budget import Budget
-from ..problems.problem import is_ioh
 from . import tables
 from .analysis import Analysis
 from .design import Condition
-from .record import algorithm_of, behavior, graph_of, problem_of
+from .probes import behavior, is_own
+from .record import algorithm_of, graph_of, problem_of
 from .report import Report
 from .storage import Folder
 from .trials import Trials
@@ -94,20 +94,22 @@ class Results(Analysis):
         entry = self.settings["algorithms"][algorithm]
         if entry["type"] != "Swarm":
             raise ValueError(f"a genetic algorithm has no agents; repeat it by ss.run(seed={seed})")
-        if algorithm in self._algorithms and not code:
-            swarm = self._algorithms[algorithm].member(replicate)
+        live: Any = self._algorithms.get(algorithm)
+        if live and not code:
+            swarm = live.member(replicate)
         else:
             swarm = algorithm_of(entry, replicate, self._trials.graphs, code)
-            if "own_code_behavior" in entry:
+            if code:
                 first: Any = algorithm_of(entry, 0, self._trials.graphs, code)
-                if behavior(first, self.budget, {})["swarm"] != entry["own_code_behavior"]["swarm"]:
+                then = entry.get("own_code_behavior") or behavior(live.members[0], self.budget)
+                if behavior(first, self.budget) != then:
                     raise ValueError(f"this {' or '.join(code)} is not what {algorithm!r} ran with")
         if name in self._problems and objective is None:
             problem = self._problems[name].member(replicate)
         else:
             problem = problem_of(self.settings["problems"][name], replicate, objective)
-            if check_objective and not is_ioh(problem.function):
-                self._trials.check_objective(problem, row, self._trials.table("positions"))
+        if check_objective and is_own(problem):
+            self._trials.check_objective(problem, row, self._trials.table("positions"))
         spending = self.budget.amount if self.budget.unit == "evaluations" else None
         return SwarmModel(swarm, problem, seed, evaluations=spending)
 

@@ -106,12 +106,17 @@ class Folder:
 
     def graphs(self) -> Graphs:
         table = self.table("graphs")
+        if table is None and (self.path / "results.parquet").exists() and self._has_swarms():
+            raise FileNotFoundError(f"{self.path / 'graphs.parquet'} is missing")
         rows = [] if table is None else table.to_pandas().to_dict("records")
         return {row["graph_id"]: row for row in rows}
 
     def failures(self) -> list[dict[str, Any]]:
         file = self.path / "failures.json"
         return json.loads(file.read_bytes()) if file.exists() else []
+
+    def _has_swarms(self) -> bool:
+        return any("graphs" in e for e in (self.record() or {}).get("algorithms", {}).values())
 
     @staticmethod
     def _read(file: Path) -> pa.Table:

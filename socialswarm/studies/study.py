@@ -25,15 +25,14 @@ from ..flow import Trace
 from ..flow.measures import MEASURES
 from ..flow.recorder import trace_size
 from ..topologies import describe, measurable
-from . import plan, tables
-from .design import algorithm_conditions, problem_conditions
+from . import plan, probes, tables
+from .design import Condition, algorithm_conditions, problem_conditions
 from .execution import execute, workers
-from .record import Graphs, Record, algorithm_record, behavior, merged, problem_record
+from .probes import Flow
+from .record import Graphs, Record, algorithm_record, merged, only_with_rows, problem_record
 from .results import Results
 from .storage import FORMAT, Folder
 from .trials import Trials
-
-Flow = Mapping[str, Callable[[Trace], float]]
 
 
 class Study:
@@ -59,6 +58,10 @@ class Study:
     >>> study.run().table.trial_id.tolist()[2:4]
     ['ring/sphere-2/2', 'star/sphere-2/0']
     """
+
+    seed: int
+    algorithms: list[Condition]
+    problems: list[Condition]
 
     def __init__(
         self,
@@ -88,6 +91,7 @@ class Study:
         self._seed_was_given = seed is not None
         self._check_size(1, 1)
         self._expand(draws.seed_or_new(seed))
+        self._made = True
 
     def run(
         self,
@@ -106,8 +110,8 @@ class Study:
             jobs: Cores to use; -1 for all.
             engine: "auto", "agents", "numpy" or "compiled". All give the same rows.
             executor: A `concurrent.futures` executor or a Dask client, in place of `jobs`.
-            check_objective: Before resuming, evaluate a few stored points again to see that your
-                function has not changed. Turn it off for a noisy one.
+            check_objective: Evaluate a few points to see that your function is the same as when
+                the folder began, and the same in the workers. Turn it off for a noisy one.
         """
         jobs, engine = workers(jobs, executor), checks.choice("engine", engine, engines.ENGINES)
         check_objective = checks.flag("check_objective", check_objective)
@@ -127,6 +131,7 @@ class Study:
                 nonlocal done
                 for row, error, traceback in finished.failures:
                     (trial,) = identity.slice(row, 1).to_pylist()
+                    done += 1
                     failures.append(trial | {"error": error, "traceback": traceback})
                 if finished.batches:
                     parts.append(tables.part(identity, finished.batches, earlier.record))
@@ -135,7 +140,7 @@ class Study:
                         store.write_part(parts[-1])
 
             with progress_bar(len(missing), "trials", progress) as advance:
-                execute(groups, jobs, executor, deliver, lambda: advance(done + len(failures)))
+                execute(groups, jobs, executor, check_objective, deliver, lambda: advance(done))
             failures.sort(key=itemgetter("algorithm", "problem", "trial"))
             trials = replace(earlier, parts=parts)
             if store:
@@ -153,6 +158,11 @@ class Study:
             warnings.warn(f"{message} ({first['error']}); see results.failures", stacklevel=2)
         return Results(trials, failures, self.algorithms, self.problems)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_made" in vars(self):
+            raise AttributeError(f"a Study does not change; make another with {name}=")
+        super().__setattr__(name, value)
+
     def __len__(self) -> int:
         return len(self.algorithms) * len(self.problems) * self.trials
 
@@ -165,9 +175,12 @@ class Study:
     def _expand(self, seed: int) -> None:
         """Make the conditions, with the families' graphs and instances, and check each pair."""
         algorithms, problems, factors = self._given
-        self.seed, replicates = seed, -(-self.trials // self.repeats)
-        self.problems = problem_conditions(problems, seed, replicates)
-        self.algorithms = algorithm_conditions(algorithms, factors, seed, replicates)
+        replicates = -(-self.trials // self.repeats)
+        vars(self).update(
+            seed=seed,
+            problems=problem_conditions(problems, seed, replicates),
+            algorithms=algorithm_conditions(algorithms, factors, seed, replicates),
+        )
         instances = [problem for condition in self.problems for problem in condition.members]
         self._check_size(len(self) // self.trials, max(p.dimensions for p in instances))
         kinds = {m.kind: m for condition in self.algorithms for m in condition.members}.values()
@@ -191,18 +204,21 @@ class Study:
         if stored and not self._seed_was_given and self.seed != stored["settings"]["seed"]:
             self._expand(stored["settings"]["seed"])
         record = self._record(graphs, fingerprints=store is not None)
-        record = merged(stored, record) if stored else record
-        held = {name: store.table(name) for name in tables.stored_columns(record)} if store else {}
-        return Trials(record, graphs, store.parts() if store else [], held)
+        if store is None:
+            return Trials(record, graphs, [], {})
+        parts = store.parts()
+        held = {name: store.table(name) for name in tables.stored_columns(record)}
+        if stored and (stored := only_with_rows(stored, Trials(stored, graphs, parts, held).rows)):
+            record = merged(stored, record)
+        return Trials(record, graphs, parts, held)
 
     def _record(self, graphs: Graphs, fingerprints: bool) -> Record:
         """This study's settings. Its graphs are added to `graphs`."""
         algorithms = {c.name: algorithm_record(c, graphs) for c in self.algorithms}
-        own_flow = {name: f for name, f in self.flow.items() if MEASURES.get(name) is not f}
         for condition in self.algorithms:
             entry = algorithms[condition.name]
-            if fingerprints and (entry.get("own_code") or own_flow):
-                entry["own_code_behavior"] = behavior(condition.members[0], self.budget, own_flow)
+            if fingerprints and entry.get("own_code"):
+                entry["own_code_behavior"] = probes.behavior(condition.members[0], self.budget)
             for swarm, graph_id in zip(condition.members, entry.get("graphs", ()), strict=False):
                 if self.graph_measures and not graphs[graph_id].get("edges", -1) >= 0:
                     graph = swarm.wiring.graph()
@@ -213,7 +229,8 @@ class Study:
             "repeats": self.repeats,
             "budget": asdict(self.budget),
             "checkpoints": self.checkpoints.tolist(),
-            "flow": list(self.flow),
+            "flow": sorted(self.flow),
+            "own_flow_behavior": probes.flow_behavior(self.flow) if fingerprints else {},
         }
         record = {
             "socialswarm_format": FORMAT,

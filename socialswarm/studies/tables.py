@@ -28,8 +28,8 @@ OUTCOMES = [
 GRAPH_MEASURES = [name for name in MEASURES if name != "nodes"]
 DERIVED = ["replicate", "particles", "maximize", "budget_unit", "graph_id", *GRAPH_MEASURES]
 POSITIONS = ["best_position", "first_position", "first_value"]
-RESERVED = [*IDENTITY, *OUTCOMES, *DERIVED, *POSITIONS, "graph", "row", "curve", "swarm"]
-PROBED = 3  # trials of a condition that keep their first point, to check the objective against
+RESERVED = [*IDENTITY, *OUTCOMES, *DERIVED, *POSITIONS, "graph", "row", "curve"]
+PROBED = 10  # trials of a condition that keep their first point, to check the objective against
 
 
 def stored_columns(record: Record) -> dict[str, list[str]]:

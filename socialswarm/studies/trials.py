@@ -9,11 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..problems import Problem
-from ..problems.built_in import BuiltIn
-from ..problems.problem import is_ioh
 from . import tables
 from .design import Condition
-from .record import Graphs, Record
+from .probes import is_own
+from .record import Graphs, Record, merged
 from .storage import Folder
 
 
@@ -54,18 +53,21 @@ class Trials:
 
     def check_objectives(self, problems: Iterable[Condition]) -> None:
         """Refuse a function of the user's that no longer gives the values stored for it."""
-        own = [c for c in problems if not _known_by_name(c.members[0])]
+        own = [condition for condition in problems if is_own(condition.members[0])]
         if self.rows is None or not own:
             return
-        positions, repeats = self.table("positions"), self.record["settings"]["repeats"]
-        trial = self.rows["trial"].to_numpy()
+        positions, trial = self.table("positions"), self.rows["trial"].to_numpy()
+        replicate, seed = trial // self.record["settings"]["repeats"], self.rows["seed"].to_numpy()
         for condition in own:
-            named = pc.equal(self.rows["problem"], condition.name).to_numpy()
-            made = len(condition.members) == 1 or trial // repeats < len(condition.members)
-            rows = np.flatnonzero(named & made)
-            for row in rows[np.argsort(trial[rows], kind="stable")[:2]].tolist():
-                problem = condition.member(trial[row] // repeats)
-                self.check_objective(problem, row, positions)
+            rows = np.flatnonzero(pc.equal(self.rows["problem"], condition.name).to_numpy())
+            rows = rows[np.argsort(trial[rows], kind="stable")]
+            if len(condition.members) > 1:  # a trial of each instance
+                rows = rows[replicate[rows] < len(condition.members)]
+                rows = rows[np.unique(replicate[rows], return_index=True)[1]]
+            else:  # a few trials that started apart
+                rows = rows[np.sort(np.unique(seed[rows], return_index=True)[1])][: tables.PROBED]
+            for row in rows.tolist():
+                self.check_objective(condition.member(replicate[row]), row, positions)
 
     def check_objective(self, problem: Problem, row: int, positions: pa.Table) -> None:
         """Evaluate a trial's best point again, and its first: an optimum alone may not tell."""
@@ -80,14 +82,13 @@ class Trials:
                     raise ValueError(
                         f"the objective of {stored['problem']!r} has changed: it gave {then!r} at "
                         f"the {which} point of {stored['trial_id']!r}, and now gives {now!r}. "
-                        "Use another folder or name or, if it is noisy, check_objective=False"
+                        "If it is noisy, pass check_objective=False. A new one needs a new name"
                     )
 
     def _gather(self, name: str) -> pa.Table | None:
         columns = tables.stored_columns(self.record)[name]
-        stored = self.folder.table(name) if self.folder and name not in self.held else None
+        stored = None
+        if self.folder and name not in self.held:
+            stored = self.folder.table(name)
+            merged(self.folder.record() or self.record, self.record)  # it may hold another by now
         return tables.gather([self.held.get(name, stored), *self.parts], columns)
-
-
-def _known_by_name(problem: Problem) -> bool:
-    return isinstance(problem.function, BuiltIn) or is_ioh(problem.function)

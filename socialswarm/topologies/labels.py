@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 _DIGITS = re.compile(r"([0-9]+)")
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 def text(label: Hashable) -> str:
@@ -26,7 +26,7 @@ def _varies(label: Any) -> bool:
         return any(map(_varies, label))
     if isinstance(label, frozenset):
         return len(label) > 1
-    return not isinstance(label, str | int) and bool(_ADDRESS.search(str(label)))
+    return not isinstance(label, str | int) and bool(ADDRESS.search(str(label)))
 
 
 def _natural(label: Hashable) -> tuple[list[Any], str]:

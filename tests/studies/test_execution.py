@@ -33,8 +33,29 @@ def test_jobs_change_nothing_and_carry_a_lambda():
 
 def test_jobs_are_other_processes():
     where = ss.Problem(lambda x: os.getpid(), [(0, 1)])
-    table = ss.Study({"ring": nx.cycle_graph(3)}, [where], 4, 1).run(jobs=2).table
+    table = (
+        ss.Study({"ring": nx.cycle_graph(3)}, [where], 4, 1)
+        .run(jobs=2, check_objective=False)
+        .table
+    )
     assert os.getpid() not in set(table.best_value)
+
+
+def test_an_objective_that_workers_would_see_otherwise_is_refused(python, tmp_path):
+    (tmp_path / "mine.py").write_text("SHIFT = 0\ndef f(x): return x @ x + SHIFT")
+    printed = python("""
+        import mine, random, socialswarm as ss
+        def run(f):
+            problem = ss.Problem(f, [(0, 1)])
+            return ss.Study({"a": ss.topologies.ring(3)}, [problem], 2, 1).run(jobs=2)
+        print(len(run(mine.f)), len(run(lambda x: random.random())))
+        mine.SHIFT = 100
+        try:
+            run(mine.f)
+        except ValueError as error:
+            print(error)
+    """)
+    assert printed.startswith("2 2\nthe objective of 'f' does something else in a worker")
 
 
 @pytest.mark.parametrize(

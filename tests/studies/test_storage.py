@@ -84,7 +84,7 @@ def test_running_again_does_only_what_is_missing(tmp_path):
     study({"=1+1": GRAPHS["=1+1"]}, problems, trials=2).run(tmp_path)
     assert len(calls) == 2 * 105
     wider = study(GRAPHS, problems).run(tmp_path)
-    assert len(calls) == 6 * 105 + 4  # two trials' best and first points are checked
+    assert len(calls) == 6 * 105 + 4  # the two stored trials' best and first points are checked
     before = contents(tmp_path)
     narrower = study(GRAPHS, problems, trials=1).run(tmp_path, check_objective=False)
     assert (len(calls), len(narrower), len(ss.load_results(tmp_path))) == (6 * 105 + 4, 2, 6)
@@ -124,6 +124,51 @@ def test_a_changed_objective_is_refused_even_where_its_optimum_is_the_same(tmp_p
     assert not results.table.best_value.any()
     with pytest.raises(ValueError, match="objective of 'mine' has changed"):
         study(problems=own(lambda x: 2 * max(x @ x - 0.01, 0)), iterations=60).run(tmp_path)
+
+
+def test_a_change_in_a_later_instance_of_a_family_is_refused(tmp_path):
+    def family(extra):
+        made = iter(range(99))
+        return [ss.ProblemFamily(lambda seed: own(lambda x, k=next(made): x @ x + extra * k)[0])]  # noqa: B008
+
+    study(problems=family(0)).run(tmp_path)
+    with pytest.raises(ValueError, match="has changed"):
+        study(problems=family(1)).run(tmp_path)
+
+
+def test_a_changed_flow_measure_is_refused_under_any_algorithm(tmp_path):
+    ring, flow = nx.cycle_graph(5), {"m": lambda trace: len(trace.discoveries)}
+    flow["n"] = lambda trace: 1 / (len(trace.nodes) != 10)  # fails on the fingerprint's trace
+    study({"a": ring}, flow=flow).run(tmp_path)
+    study({"b": ring}, flow=dict(reversed(flow.items()))).run(tmp_path)
+    with pytest.raises(ValueError, match=r"own_flow_behavior\.m"):
+        study({"c": ring}, flow=flow | {"m": lambda t: len(t.discoveries) / 2}).run(tmp_path)
+
+
+def test_a_condition_with_no_finished_trial_may_be_mended(tmp_path):
+    with pytest.warns(UserWarning, match="6 of 12 trials failed"):
+        study(problems=[SPHERE, *own(lambda x: 1 // 0)]).run(tmp_path)
+    assert len(study(problems=[SPHERE, *own(sum)]).run(tmp_path)) == 12
+
+
+def test_loaded_results_do_not_take_their_curves_from_a_later_study(tmp_path):
+    study().run(tmp_path / "out")
+    loaded = ss.load_results(tmp_path / "out")
+    (tmp_path / "out").rename(tmp_path / "old")
+    study(seed=2).run(tmp_path / "out")
+    with pytest.raises(ValueError, match="other settings"):
+        loaded.curves  # noqa: B018
+
+
+def test_a_replay_from_memory_is_checked_too():
+    offset = 0
+    algorithms = {"a": ss.Swarm(nx.cycle_graph(5), pulled(2))}
+    results = study(algorithms, own(lambda x: x @ x + offset)).run()
+    with pytest.raises(ValueError, match="this rule is not what"):
+        results.replay("a/mine/0", rule=pulled(3))
+    offset = 7
+    with pytest.raises(ValueError, match="has changed"):
+        results.replay("a/mine/0")
 
 
 def pulled(strength):

@@ -1,3 +1,5 @@
+import functools
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -11,6 +13,11 @@ SPHERE, F6 = ss.problems.sphere(3), ss.problems.schaffer_f6()
 
 def study(algorithms=GRAPHS, problems=(SPHERE, F6), **options):
     return ss.Study(algorithms, problems, **({"trials": 4, "iterations": 30, "seed": 1} | options))
+
+
+def unseeded():
+    center = np.random.default_rng().random()
+    return ss.Problem(lambda x: abs(x[0] - center), [(0, 1)])
 
 
 def test_every_engine_gives_the_same_rows_and_each_is_a_run():
@@ -81,6 +88,38 @@ def test_a_graph_family_gives_each_replicate_a_graph_with_its_measures():
     assert (table.graph_k == table.k).all()
 
 
+def test_a_generator_may_change_the_graph_that_it_is_given():
+    lattice = ss.topologies.ring(20, 4)
+    table = study({"s": ss.GraphFamily(nx.double_edge_swap, G=lattice, nswap=3)}).run().table
+    assert table.graph_id.nunique() == 4
+    assert nx.utils.graphs_equal(lattice, ss.topologies.ring(20, 4))
+
+
+def test_names_depend_on_neither_keyword_order_nor_memory_addresses():
+    def names(**parameters):
+        family = ss.GraphFamily(nx.watts_strogatz_graph, n=9, **parameters)
+        factors = {"rewire": [functools.partial(lambda now, k: None, k=1)]}
+        return [condition.name for condition in study({"w": family}, factors=factors).algorithms]
+
+    assert names(k=[2], p=[0.1]) == names(p=[0.1], k=[2])
+    assert "0x" not in names(k=[2], p=0)[0]
+
+
+def test_a_study_does_not_change():
+    with pytest.raises(AttributeError, match="make another with trials="):
+        study().trials = 5
+
+
+def test_algorithms_that_met_different_problems_are_not_pooled():
+    results = study().run()
+    results.table = results.table.query("algorithm == 'ring' or problem == 'sphere-3'")
+    for statistic in (results.rank, results.summary, results.ecdf, results.expected_running_time):
+        with pytest.raises(ValueError, match="differ in their share of trials"):
+            statistic()
+    assert len(results.summary(["algorithm", "problem"])) == 3
+    assert "ranking" not in results.report().tables
+
+
 def test_all_algorithms_meet_the_same_instances_of_a_problem_family():
     binary = {name: swarm.replace(rule=ss.Binary()) for name, swarm in GRAPHS.items()}
     family = ss.ProblemFamily(ss.problems.peaks, bits=[8, 80], peaks=3)
@@ -124,8 +163,11 @@ def test_flow_measures_are_those_of_each_trials_trace():
 
 def test_swarms_of_different_sizes_are_ranked_only_at_equal_evaluations():
     sizes = {"small": nx.cycle_graph(5), "large": nx.cycle_graph(50)}
-    with pytest.raises(ValueError, match="evaluations="):
-        study(sizes).run().rank()
+    unequal = study(sizes).run()
+    for statistic in (unequal.rank, unequal.summary, unequal.ecdf, unequal.expected_running_time):
+        with pytest.raises(ValueError, match="evaluations="):
+            statistic()
+    assert len(unequal.expected_running_time(unit="evaluations")) == 2
     results = study(sizes, iterations=None, evaluations=333).run()
     assert set(results.table.evaluations) == {333}
     assert "median_evaluations" in results.summary()
@@ -172,6 +214,8 @@ def test_a_problem_without_a_criterion_has_no_success():
         ({"factors": {"order": "shuffled"}}, "list of levels"),
         ({"factors": {"vmax": iter([1, 2])}}, "list of levels"),
         ({"algorithms": {"a": ss.GraphFamily(lambda: nx.gnp_random_graph(30, 0.5))}}, "seed"),
+        ({"factors": ["order"]}, "must map settings"),
+        ({"problems": [ss.ProblemFamily(unseeded)]}, "needs a parameter seed"),
         ({"factors": {"rule.w": [1]}}, "'rule.chi', 'rule.phi'"),
         ({"checkpoints": [31]}, "at most 30"),
         ({"flow": ["speeed"]}, "flow measure must be one of"),
