@@ -132,7 +132,7 @@ def trace(given: argparse.Namespace) -> None:
         swarm, problem, given.iterations, evaluations=given.evaluations, seed=seed, trace=True
     )
     out = Path(given.out)
-    page = out if out.suffix.lower() in (".html", ".htm") else out / "flow.html"
+    page = out if out.suffix and not out.is_dir() else out / "flow.html"
     print(f"Best value {result.best_value:.6g}, seed {seed}; {result.message}")
     print(f"Report: {on_flow(result, f'Information flow on {graph}').save(page)}")
 
@@ -148,6 +148,9 @@ def _swarms(given: argparse.Namespace, problems: list[str]) -> dict[str, ss.Swar
         raise ValueError(f"schaffer-f6 has 2 dimensions; got --dimensions {given.dimensions}")
     named = ss.topologies.NAMED
     graphs = {name: _read(name, given) for name in given.graphs if name not in named}
+    for name in FILE_OPTIONS if not graphs else ():
+        if getattr(given, name) is not None:
+            raise ValueError(f"--{name} is for graph files, and none is given")
     sizes = sorted({len(graph) for graph in graphs.values()}) or [20]
     if given.particles is not None:
         if len(graphs) == len(set(given.graphs)):
@@ -156,13 +159,26 @@ def _swarms(given: argparse.Namespace, problems: list[str]) -> dict[str, ss.Swar
     for name in (name for name in given.graphs if name in named):
         if len(sizes) > 1:
             raise ValueError(f"the files have {sizes} nodes; size {name} with --particles")
-        try:
-            graphs[name] = named[name](sizes[0])
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}. Choose a size with --particles") from None
+        exact = given.particles is not None or given.iterations is not None
+        graphs[name] = _named(name, sizes[0], leeway=0 if exact else sizes[0] // 10)
     rule = RULES[given.rule or ("binary" if "peaks" in problems else "constriction")]()
     settings: dict[str, Any] = {"order": given.order, "include_self": not given.no_self}
     return {name: ss.Swarm(graphs[name], rule, **settings) for name in given.graphs}
+
+
+def _named(name: str, size: int, leeway: int) -> nx.Graph:
+    """The graph of this size or, if there is none, of the nearest size within `leeway`."""
+    errors = []
+    for n in sorted(range(size - leeway, size + leeway + 1), key=lambda n: abs(n - size)):
+        try:
+            graph = ss.topologies.NAMED[name](n)
+        except ValueError as error:
+            errors.append(error)
+            continue
+        if errors:
+            print(f"{name} has {n} particles, since it cannot have {size}")
+        return graph
+    raise ValueError(f"{name}: {errors[0]}. Choose a size with --particles")
 
 
 def _read(path: str, given: argparse.Namespace) -> nx.Graph:

@@ -33,6 +33,12 @@ def test_compare_sizes_named_graphs_to_the_file_ranks_and_reports(capsys):
     assert capsys.readouterr().out == printed
 
 
+def test_a_size_with_no_torus_gets_the_nearest_and_equal_evaluations(capsys):
+    Path("club.txt").write_text("".join(f"{i} {i + 1}\n" for i in range(33)))
+    assert main(["compare", "von-neumann", "club.txt", *QUICK, "--evaluations", "99"]) == 0
+    assert "von-neumann has 33 particles, since it cannot have 34" in capsys.readouterr().out
+
+
 def test_graphs_of_different_sizes_get_equal_evaluations(capsys):
     assert main(["compare", "mine.csv", "seven.txt", *QUICK]) == 0
     assert "20,000 evaluations" in capsys.readouterr().out
@@ -63,6 +69,8 @@ def test_view_serves_the_live_page(monkeypatch):
         ("compare mine.csv seven.txt ring", "size ring with --particles"),
         ("compare mine.csv --particles 5", "sizes named graphs"),
         ("compare vague.csv", "--header"),
+        ("compare ring --header", "is for graph files"),
+        ("trace ring --iterations 3 --out flow.pdf", "must end in .html"),
         ("compare ring --trials 0", "trials must be"),
         ("compare ring --rule binary --problem sphere", "Binary moves bits"),
         ("compare ring --out .", "and no study"),
