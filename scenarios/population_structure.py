@@ -17,7 +17,7 @@ FULL = Size(special_trials=100)
 SMALLER = Size(share=0.15, finalists=24, finalist_trials=4, resamples=200)
 THOROUGH = Size(special_trials=100, finalists=80, finalist_trials=8)
 QUICK = Size(
-    share=0.005, special_trials=3, finalists=6, finalist_trials=2, run_on=1200, resamples=40
+    share=0.005, special_trials=6, finalists=6, finalist_trials=2, run_on=1200, resamples=40
 )
 
 

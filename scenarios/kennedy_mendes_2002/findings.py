@@ -71,9 +71,9 @@ class Findings:
 
     @cached_property
     def random_estimates(self) -> pd.DataFrame:
-        kept = ["graph", "cell", "include_self", "k", "measured_C", "mean_path_length"]
+        kept = ["graph", "include_self", "k", "measured_C", "mean_path_length"]
         return self._bootstrap(
-            scores.runs(self.appendix, *kept), _of_random, unit="graph", strata="cell"
+            scores.runs(self.appendix, *kept), _of_random, unit="graph", strata="k"
         )
 
     @cached_property

@@ -19,7 +19,9 @@ def winners_of(found: Findings) -> dict[str, pd.Index]:
     perfect = (second["proportion"] == 1).sum()
     reliable = second.sort_values("proportion", ascending=False, kind="stable")
     return {
-        f"Figure 3. The most reliable finalists; {perfect} never failed": reliable.index[:SHOWN],
+        f"Figure 3. The most reliable finalists (with no failure: {perfect})": reliable.index[
+            :SHOWN
+        ],
         "Figure 4. The three best on proportion and performance together": both.nsmallest(3).index,
         "Figure 5. The four best in performance": second.index[:SHOWN],
     }
