@@ -7,7 +7,7 @@ suggestions, and writes a report with a verdict on each claim. See docs/kennedy-
 import time
 from itertools import product
 
-from kennedy_mendes_2002 import command
+import command
 from kennedy_spears_1998 import design, page
 from kennedy_spears_1998.runs import Runs
 

@@ -6,7 +6,8 @@ leaves unstated. Run it again to resume. See docs/kennedy-mendes-2002.md.
 
 from dataclasses import replace
 
-from kennedy_mendes_2002 import command, design
+import command
+from kennedy_mendes_2002 import design
 from kennedy_mendes_2002.design import MAIN, OTHER_READINGS, Size
 from kennedy_mendes_2002.experiment import SEEDS, Experiment
 from kennedy_mendes_2002.findings import Findings

@@ -6,8 +6,9 @@ Neumann, and judges the winner afresh. Run it again to resume. See docs/good-top
 
 from typing import NamedTuple
 
+import command
 import networkx as nx
-from kennedy_mendes_2002 import command, topology_report
+from kennedy_mendes_2002 import topology_report
 from kennedy_mendes_2002.contest import contest
 from kennedy_mendes_2002.design import FUNCTIONS, ITERATIONS, MAIN, PARTICLES
 from kennedy_mendes_2002.predictions import Predictions

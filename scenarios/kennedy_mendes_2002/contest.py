@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import command
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from scipy.stats import rankdata
 
 import socialswarm as ss
 
-from . import command, scores
+from . import scores
 from .design import FUNCTIONS, ITERATIONS, MAIN, PARTICLES
 from .predictions import OUTCOMES, SEEN
 from .survey import SEEDS, UNSEEN, as_compared

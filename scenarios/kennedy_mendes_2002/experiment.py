@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import command
 import networkx as nx
 import pandas as pd
 
 import socialswarm as ss
 
-from . import command, scores
+from . import scores
 from .design import ITERATIONS, Reading, Size, share_of, special_graphs
 
 SEEDS = {"graphs": 1, "random": 2, "special": 3, "finalists": 4, "retest": 5}

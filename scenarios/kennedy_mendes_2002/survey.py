@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import command
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 import socialswarm as ss
 
-from . import command
 from .design import FUNCTIONS, ITERATIONS, MAIN, PARTICLES
 from .scores import percentiles
 

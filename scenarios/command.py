@@ -1,4 +1,4 @@
-"""The command line that both scenarios share."""
+"""The command line that the larger scenarios share."""
 
 import argparse
 from pathlib import Path
