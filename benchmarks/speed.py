@@ -44,9 +44,11 @@ def show(title, table):
     sys.stdout.flush()
 
 
-def study(problem, trials, swarm=GBEST, iterations=ITERATIONS, flow=False, **how):
+def study(problem, trials, swarm=GBEST, iterations=ITERATIONS, measures=True, **how):
     def job():
-        design = ss.Study({"a": swarm}, [problem], trials, iterations, seed=1, flow=flow)
+        design = ss.Study(
+            {"a": swarm}, [problem], trials, iterations, seed=1, graph_measures=measures
+        )
         return design.run(progress=False, **how).table.best_value
 
     return job
@@ -151,14 +153,14 @@ def untuned():
         "sequential order": (GBEST.replace(order="sequential"), rastrigin(D), 1000, 200),
         "shuffled order": (GBEST.replace(order="shuffled"), rastrigin(D), 1000, 200),
         "fully informed": (ss.Swarm(ring(N), ss.FullyInformed()), rastrigin(D), 1000, 100),
-        "adaptive topology": (GBEST.replace(rewire=ss.AdaptiveRandom()), rastrigin(D), 1000, 16),
+        "adaptive topology": (GBEST.replace(rewire=ss.AdaptiveRandom()), rastrigin(D), 1000, 200),
         "100,000 trials of 10 iterations": (GBEST, sphere(D), 10, 100_000),
         **{f"{n:,} nodes, sparse": (s, rastrigin(D), 40, 1) for n, s in sparse.items()},
     }
     table = {}
     for name, (swarm, problem, iterations, trials) in cases.items():
         counts = pd.Series({"compiled": trials, "numpy": -(-trials // 8)})
-        jobs = {e: study(problem, k, swarm, iterations, engine=e) for e, k in counts.items()}
+        jobs = {e: study(problem, k, swarm, iterations, False, engine=e) for e, k in counts.items()}
         updates = counts * swarm.size * problem.dimensions * iterations
         table[name] = 1e9 * race(jobs, rounds=1)[0] / updates
     show("Other sizes and settings, ns per coordinate update", pd.DataFrame(table).T)
@@ -207,7 +209,8 @@ def start_up():
     first_call = """if True:
         import time, socialswarm as ss
         began = time.perf_counter()
-        ss.run(ss.Swarm(ss.topologies.ring(20)), ss.problems.rastrigin(30), 1, engine="compiled")
+        swarm, problem = ss.Swarm(ss.topologies.ring(20)), ss.problems.rastrigin(30)
+        ss.run(swarm, problem, 1, engine="compiled", progress=False)
         print(time.perf_counter() - began)"""
     cache = tempfile.mkdtemp(dir=".")
     for name in ("first compiled call, compiling", "first compiled call, from the cache"):

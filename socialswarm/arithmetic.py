@@ -56,7 +56,7 @@ def formula(function: F) -> F:
 
 def select(condition: Any, a: Real, b: Real) -> Real:
     """`a` where `condition` holds, else `b`."""
-    return np.where(condition, a, b)
+    return (a if condition else b) if type(condition) is np.bool_ else np.where(condition, a, b)
 
 
 @formula

@@ -21,7 +21,7 @@ from ..problems.problem import as_problem
 from ..swarm import Situation, Swarm
 from ..swarm.flight import Flight, priorities, shuffles, spatial_diversity
 from ..swarm.hearing import link_holds
-from ..swarm.rewiring import next_wiring
+from ..swarm.rewiring import next_wirings
 from ..swarm.wiring import Wiring
 from .interventions import Interventions
 from .mesa_support import Space, release, rewind
@@ -237,7 +237,8 @@ class SwarmModel(Interventions, mesa.Model):
         improved = self.iteration == 1 or bool(costs.min() < self._record)
         self._record = costs.min()
         now = Situation(self.iteration, improved, self.seed, self.wiring, self.problem.sign * costs)
-        self._wire(next_wiring(self.swarm.rewire, now, self.swarm.weighted), self.iteration)
+        (wiring,) = next_wirings(self.swarm.rewire, [now], self.swarm.weighted)
+        self._wire(wiring, self.iteration)
 
     def _wire(self, wiring: Wiring, first_step: int) -> None:
         if wiring is not self.wiring:

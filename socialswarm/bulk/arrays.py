@@ -46,6 +46,9 @@ class NumpyEngine(Bulk):
         self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
     ) -> None:
         super().__init__(swarms, problems, seeds, trace)
+        # Once glibc has seen one large block freed, it stops handing our temporaries back to the
+        # system after each step, which would nearly double a fresh process's time.
+        np.empty(3_000_000)
         self.x, self.v = map(np.ascontiguousarray, self.flight.start(self.seeds))
         self.p = self.x.copy()
         size = self.priority.size

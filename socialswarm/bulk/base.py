@@ -11,7 +11,8 @@ from ..problems import Problem
 from ..problems.objective import Objective, distinct
 from ..swarm import Schedule, Situation, Swarm
 from ..swarm.flight import Flight, priorities, shuffles
-from ..swarm.rewiring import next_wiring
+from ..swarm.rewiring import next_wirings
+from ..swarm.wiring import Wiring
 
 
 class Bulk:
@@ -76,15 +77,14 @@ class Bulk:
         rewire = self.swarm.rewire
         if rewire is None or t == 0:
             return None
-        values, changed = self.flight.problem.sign * self._costs, False
-        for k, (old, seed) in enumerate(zip(self.wirings, self.seeds.tolist(), strict=True)):
-            now = Situation(t, bool(self._improved[k]), seed, old, values[k])
-            self.wirings[k] = next_wiring(rewire, now, self.swarm.weighted)
-            if self.wirings[k] is not old:
-                changed = True
-                if recorder := self.recorders[k]:
-                    recorder.rewire(t, self.wirings[k])
-        if changed:
+        values = self.flight.problem.sign * self._costs
+        facts = zip(self._improved.tolist(), self.seeds.tolist(), self.wirings, values, strict=True)
+        wirings = next_wirings(rewire, [Situation(t, *f) for f in facts], self.swarm.weighted)
+        if wirings != self.wirings:
+            for old, new, recorder in zip(self.wirings, wirings, self.recorders, strict=True):
+                if recorder and new is not old:
+                    recorder.rewire(t, new)
+            self.wirings = wirings
             self.stack_edges()
         if isinstance(rewire, Schedule):
             return next((at - t for at in rewire.wirings if at > t), None)
@@ -102,17 +102,24 @@ class Bulk:
                 recorder.add(bests[k, 1:], informants[k])
 
     def stack_edges(self) -> None:
-        wirings, self.graph = distinct(self.wirings)
-        if self.swarm.everyone_hears_the_best:
-            wirings, self.graph = [], np.zeros_like(self.graph)
-        heard = [wiring.with_self if self.swarm.include_self else wiring for wiring in wirings]
-        n = self.flight.n
-        self.sources = np.concatenate([np.empty(0, np.intp), *(h.sources for h in heard)])
-        self.weights = np.concatenate([np.empty(0), *(h.weights for h in heard)])
-        targets = np.concatenate([[], *(h.targets + g * n for g, h in enumerate(heard))])
-        self.indptr = np.searchsorted(
-            targets, n * np.arange(len(heard) or 1)[:, None] + np.arange(n + 1)
+        """Lay out what each particle hears on each distinct graph, in order of source."""
+        (wirings, self.graph), n = distinct(self.wirings), self.flight.n
+        if self.swarm.everyone_hears_the_best:  # and so no edge is looked at
+            none = np.empty(0, np.intp)
+            wirings, self.graph = [Wiring((), none, none, np.empty(0), True)], 0 * self.graph
+        sources, targets, weights = (
+            np.concatenate([getattr(wiring, name) for wiring in wirings])
+            for name in ("sources", "targets", "weights")
         )
+        firsts = n * np.arange(len(wirings))
+        listeners = targets + firsts.repeat([len(wiring.sources) for wiring in wirings])
+        if self.swarm.include_self:
+            selves = np.arange(n * len(wirings))
+            at = np.searchsorted(listeners * n + sources, selves * n + selves % n)
+            sources, weights = np.insert(sources, at, selves % n), np.insert(weights, at, 1.0)
+            listeners = np.insert(listeners, at, selves)
+        self.sources, self.weights = sources, weights
+        self.indptr = np.searchsorted(listeners, firsts[:, None] + np.arange(n + 1))
 
     def diverged(self, trials: np.ndarray) -> np.ndarray:
         return self.flight.diverged(self.x[trials], self.v[trials])

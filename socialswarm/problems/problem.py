@@ -86,7 +86,7 @@ class Problem:
     def dimensions(self) -> int:
         return self.bits or self.start.shape[1]
 
-    @property
+    @cached_property
     def sign(self) -> float:
         """Engines minimize the cost, `sign * value`."""
         return -1.0 if self.maximize else 1.0

@@ -1,4 +1,4 @@
-"""What happens to a coordinate that leaves its bounds: (x, v, low, high) → (x, v)."""
+"""What happens to a coordinate that has left its bounds: (x, v, low, high) → (x, v)."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -18,7 +18,7 @@ def inside(x: Real, low: Real, high: Real) -> Any:
 @formula
 def clip(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
     """Stop at the wall."""
-    return clamp(x, low, high), select(inside(x, low, high), v, 0.0)
+    return clamp(x, low, high), 0.0
 
 
 @formula
@@ -29,18 +29,18 @@ def _modulo(x: Real, period: Real) -> Real:
 @formula
 def reflect(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
     """Bounce between the walls, turning round at each."""
-    stays, width = inside(x, low, high), high - low
-    y = _modulo(x - low, 2.0 * width)
+    width = high - low
+    there_and_back = width + width
+    y = _modulo(x - low, there_and_back)
     returning = y > width
-    mirrored = clamp(low + select(returning, 2.0 * width - y, y), low, high)
-    return select(stays, x, mirrored), select(stays, v, select(returning, -v, v))
+    mirrored = clamp(low + select(returning, there_and_back - y, y), low, high)
+    return mirrored, select(returning, -v, v)
 
 
 @formula
 def wrap(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
     """Come back in through the opposite wall."""
-    wrapped = clamp(low + _modulo(x - low, high - low), low, high)
-    return select(inside(x, low, high), x, wrapped), v
+    return clamp(low + _modulo(x - low, high - low), low, high), v
 
 
 # With "skip", the particle flies on and is not evaluated until it is back inside.

@@ -54,9 +54,10 @@ class Flight:
         low, high = self._walls(x.shape)
         within = inside(x, low, high)
         if np.count_nonzero(within) < x.size:
-            out = ~within
-            x, v = x.copy(), v.copy()
-            x[out], v[out] = self.boundary(x[out], v[out], low[out], high[out])
+            (out,), x, v = (~within).ravel().nonzero(), x.copy(), v.copy()
+            flat_x, flat_v, low, high = x.ravel(), v.ravel(), low.ravel(), high.ravel()
+            for j in out.tolist() if len(out) < 4 else [out]:  # a few are quicker one by one
+                flat_x[j], flat_v[j] = self.boundary(flat_x[j], flat_v[j], low[j], high[j])
         return x, v
 
     def allows(self, x: np.ndarray) -> bool:

@@ -41,8 +41,14 @@ class Situation:
 Rewire: TypeAlias = Callable[[Situation], Any]
 
 
-def next_wiring(rewire: Rewire, situation: Situation, weighted: bool) -> Wiring:
-    """The wiring for the coming step: the current object if nothing changes."""
+def next_wirings(rewire: Rewire, situations: list[Situation], weighted: bool) -> list[Wiring]:
+    """Each trial's wiring for the coming step: the current object if nothing changes."""
+    if isinstance(rewire, AdaptiveRandom):
+        return rewire.redraw(situations)
+    return [_next_wiring(rewire, situation, weighted) for situation in situations]
+
+
+def _next_wiring(rewire: Rewire, situation: Situation, weighted: bool) -> Wiring:
     old, new = situation._wiring, rewire(situation)
     if new is None:
         new = vars(situation).get("graph", old)
@@ -83,12 +89,29 @@ class AdaptiveRandom:
     def __post_init__(self) -> None:
         vars(self)["k"] = checks.whole("k", self.k)
 
-    def __call__(self, situation: Situation) -> Wiring | None:
-        old, t = situation._wiring, situation.iteration
-        if situation.improved and (t > 1 or len(old.sources)):
-            return None
-        n = len(old.nodes)
-        r = draws.uniforms(draws.key(situation.seed, "rewire", t, np.arange(n)), self.k)[0]
-        return Wiring.from_edges(
-            old.nodes, np.arange(n).repeat(self.k), (r * n).astype(np.intp).ravel()
-        )
+    def __call__(self, situation: Situation) -> Wiring:
+        return self.redraw([situation])[0]
+
+    def redraw(self, situations: list[Situation]) -> list[Wiring]:
+        """For several trials at one iteration, with their links drawn as one array."""
+        wirings = [now._wiring for now in situations]
+        t, n = situations[0].iteration, len(wirings[0].nodes)
+        due = [
+            k
+            for k, now in enumerate(situations)
+            if not now.improved or (t == 1 and not len(wirings[k].sources))
+        ]
+        if not due:
+            return wirings
+        seeds, informer = draws.counter([situations[k].seed for k in due]), np.arange(n)
+        (r,) = draws.uniforms(draws.key(seeds[:, None], "rewire", t, informer), self.k)
+        # Number each link by trial, target and source: sorting them is then all that is left.
+        links = ((r * n).astype(np.intp) + n * np.arange(len(due))[:, None, None]) * n
+        links = np.unique((links + informer[:, None])[links // n % n != informer[:, None]])
+        ends = np.searchsorted(links, n * n * np.arange(len(due) + 1)).tolist()
+        sources, targets, weights = links % n, links // n % n, np.ones(len(links))
+        for k, edges in zip(due, map(slice, ends, ends[1:]), strict=True):
+            wirings[k] = Wiring(
+                wirings[k].nodes, sources[edges], targets[edges], weights[edges], True
+            )
+        return wirings

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from numbers import Real as Number
 from typing import Any
@@ -46,36 +45,14 @@ class Wiring:
         sources = np.repeat(np.arange(len(nodes)), [len(others) for others in heard_by])
         data = list(chain.from_iterable(others.values() for others in heard_by))
         weigh = _common_weight if graph.is_multigraph() else _weight
-        weights = np.fromiter(map(weigh, data), float) if any(data) else None
-        return cls.from_edges(nodes, sources, targets, weights, graph.is_directed())
-
-    @classmethod
-    def from_edges(
-        cls,
-        nodes: tuple[Hashable, ...],
-        sources: np.ndarray,
-        targets: np.ndarray,
-        weights: np.ndarray | None = None,
-        directed: bool = True,
-    ) -> "Wiring":
-        """The wiring of one-way edges given in any order, by index."""
-        first = np.unique(targets * len(nodes) + sources, return_index=True)[1]
-        kept = first[sources[first] != targets[first]]
-        weights = np.ones(len(kept)) if weights is None else weights[kept]
-        return cls(nodes, sources[kept], targets[kept], weights, directed)
+        weights = np.fromiter(map(weigh, data), float) if any(data) else np.ones(len(data))
+        kept = np.argsort(targets, kind="stable")
+        kept = kept[sources[kept] != targets[kept]]
+        return cls(nodes, sources[kept], targets[kept], weights[kept], graph.is_directed())
 
     @property
     def complete(self) -> bool:
         return len(self.sources) == len(self.nodes) * (len(self.nodes) - 1)
-
-    @cached_property
-    def with_self(self) -> "Wiring":
-        """The same with a loop of weight 1 at each node: what is heard under `include_self`."""
-        loops = np.arange(len(self.nodes))
-        sources, targets = np.append(self.sources, loops), np.append(self.targets, loops)
-        order = np.argsort(targets * len(loops) + sources, kind="stable")
-        weights = np.append(self.weights, np.ones(len(loops)))
-        return Wiring(self.nodes, sources[order], targets[order], weights[order], self.directed)
 
     def same_edges(self, other: "Wiring") -> bool:
         names = ("sources", "targets", "weights")

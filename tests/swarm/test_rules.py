@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.swarm import boundaries
+from socialswarm.swarm.flight import Flight
 from socialswarm.swarm.hearing import fitness_weight
 
 X, V, P, G = 1.0, 2.0, 5.0, -3.0  # so p - x = 4 and g - x = -4
@@ -65,11 +65,15 @@ def test_fitness_weights_fall_with_cost_whatever_its_sign():
         ("reflect", 21, (5, 5)),  # off both walls
         ("wrap", 12, (4, 5)),
         ("wrap", -1, (7, 5)),
-        *[(name, x, (x, 5)) for name in ("clip", "reflect", "wrap") for x in (2, 2.1, 10)],
     ],
 )
 def test_boundaries_by_hand(name, x, expected):
-    assert boundaries.BOUNDARIES[name](float(x), 5.0, 2.0, 10.0) == expected
+    flight = Flight(ss.Swarm(nx.empty_graph(1), boundary=name), ss.Problem(sum, [(2, 10)] * 8))
+    for count in (1, 5):  # few coordinates and many take different paths
+        stay = [2.0, 2.1, 10.0, 3.0, 3.0, 3.0, 3.0][: 8 - count]
+        moved, v = flight.confine(np.array([float(x)] * count + stay), np.full(8, 5.0))
+        assert moved.tolist() == [expected[0]] * count + stay
+        assert v.tolist() == [expected[1]] * count + [5] * len(stay)
 
 
 @pytest.mark.parametrize(
