@@ -24,11 +24,11 @@ from .spec import Spec, numeric_settings, spec_of
 _building = threading.Lock()
 
 
-def _aligned(shape: tuple[int, ...]) -> np.ndarray:
-    """Zeros that start on a cache line. Spare ones follow: a chained term reads one past a row."""
+def _aligned(shape: tuple[int, ...], offset: int) -> np.ndarray:
+    """Zeros that start `offset` bytes into a page. More follow: a chained term reads past a row."""
     size = math.prod(shape)
-    block = np.zeros(size + 8)
-    return block[-block.ctypes.data % 64 // 8 :][:size].reshape(shape)
+    block = np.zeros(size + 512)
+    return block[(offset - block.ctypes.data) % 4096 // 8 :][:size].reshape(shape)
 
 
 def _describe(part: Any) -> str:
@@ -70,18 +70,18 @@ class CompiledEngine(Bulk):
         super().__init__(swarms, problems, seeds, trace)
         flight, self._spec = self.flight, spec_of(self.flight)
         self._kernel = kernel_of(self._spec)
-        self._x, self._v = map(self._padded, flight.start(self.seeds))
-        self._p = self._padded(self._x[..., : flight.d])
+        x, v = flight.start(self.seeds)
+        self._lay_out(x, v, x)
         self._cost = np.full(self.priority.shape, np.inf)
         self._stamp = np.zeros(self.priority.shape, np.int64)
         purposes = [draws.key(self.seeds, purpose) for purpose in ("move", "link", "pull")]
         self._keys = np.column_stack(purposes)
         limits = flight.low, flight.high, np.inf if flight.vmax is None else flight.vmax
-        self._limits = self._padded(np.array([np.broadcast_to(a, flight.d) for a in limits]))
+        self._limits = self._padded(np.array([np.broadcast_to(a, flight.d) for a in limits]), 512)
         self._settings = tuple(numeric_settings(flight.rule).values())
 
-        self._data, self._work = self.objective.data, _aligned((4, self._spec.width + 4))
-        self._bits = _aligned((2 * self._spec.width,)).view(np.uint64)
+        self._data, self._work = self.objective.data, _aligned((4, self._spec.width + 4), 3072)
+        self._bits = _aligned((2 * self._spec.width,), 2560).view(np.uint64)
         if self._data is None:
             self._data = np.zeros((1, 1, flight.d))
             # Compile the user's function on its own, so that it may allocate arrays.
@@ -89,8 +89,7 @@ class CompiledEngine(Bulk):
             if self._spec.objective._can_compile:
                 self._spec.objective.compile((point[::1],))
         elif isinstance(self._spec.objective, Terms):
-            self._data = self._padded(self._data)
-        self._view()
+            self._data = self._padded(self._data, 1536)
 
     def run(
         self, t: int, turns: np.ndarray | None, steps: int, allowance: np.ndarray | None
@@ -122,15 +121,16 @@ class CompiledEngine(Bulk):
         return costs, informants
 
     def keep(self, trials: np.ndarray) -> None:
-        self._x, self._v, self._p = (self._padded(a[trials]) for a in (self.x, self.v, self.p))
+        self._lay_out(self.x[trials], self.v[trials], self.p[trials])
         super().keep(trials)
-        self._view()
 
-    def _view(self) -> None:
+    def _lay_out(self, x: np.ndarray, v: np.ndarray, p: np.ndarray) -> None:
+        # At one offset in their pages, a particle's rows would contend for the same cache sets.
+        self._x, self._v, self._p = map(self._padded, (x, v, p), (0, 2048, 1024))
         self.x, self.v, self.p = (a[..., : self.flight.d] for a in (self._x, self._v, self._p))
 
-    def _padded(self, array: np.ndarray) -> np.ndarray:
-        padded = _aligned((*array.shape[:-1], self._spec.width))
+    def _padded(self, array: np.ndarray, offset: int) -> np.ndarray:
+        padded = _aligned((*array.shape[:-1], self._spec.width), offset)
         padded[..., : self.flight.d] = array
         return padded
 

@@ -19,7 +19,7 @@ from ...draws import GAMMA, SECOND_PAIR, split
 from ...swarm.hearing import link_holds
 from .moves import blender, mover, outputs
 from .objectives import copy, evaluator
-from .spec import Spec
+from .spec import Spec, span
 
 
 def build(spec: Spec, inline: Callable[..., Any]) -> Any:
@@ -71,9 +71,9 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                                 blend(rule, i, x[i], p, cost, guide[i], heard, key, bits, g)
                             key = split(move_key, i)
                             if draws > 0:
-                                outputs(key, bits, width)
+                                outputs(key, bits, span(g, width))
                             if draws > 2:
-                                outputs(key + SECOND_PAIR * GAMMA, bits[width:], width)
+                                outputs(key + SECOND_PAIR * GAMMA, bits[width:], span(g, width))
                             due = move(rule, x[i], v[i], p[i], g, bits, t, low, high, vmax)
                         found[i] = np.nan
                         if due and left > 0:

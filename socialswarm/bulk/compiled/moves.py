@@ -15,7 +15,7 @@ from ...problems.problem import FAR
 from ...swarm.boundaries import clip, inside
 from ...swarm.hearing import fitness_weight, link_holds
 from .jit import restrict
-from .spec import Spec
+from .spec import Spec, span
 
 
 @formula
@@ -41,9 +41,9 @@ def mover(spec: Spec, inline: Callable[..., Any]) -> Any:
         restrict()
         usual = 0  # coordinates that are within bounds; or bits that stay as they were
         if binary:  # two short loops overlap better than one long one
-            for j in range(width):
+            for j in range(span(x, width)):
                 v[j] = velocity(rule, x[j], v[j], p[j], g[j], uniforms(bits, j), t)
-        for j in range(width):
+        for j in range(span(x, width)):
             r, speed = uniforms(bits, j), v[j]
             if not binary:
                 speed = velocity(rule, x[j], speed, p[j], g[j], r, t)
@@ -58,8 +58,10 @@ def mover(spec: Spec, inline: Callable[..., Any]) -> Any:
         if usual == width:
             return not binary
         if confined:
-            for j in range(width):
-                x[j], v[j] = boundary(x[j], v[j], low[j], high[j])
+            for j in range(span(x, width)):
+                stays = inside(x[j], low[j], high[j])
+                there, speed = boundary(x[j], v[j], low[j], high[j])
+                x[j], v[j] = x[j] if stays else there, v[j] if stays else speed
         elif not binary:
             for j in range(d):  # since it may be only the padding that has strayed
                 if not inside(x[j], low[j], high[j]):
@@ -78,7 +80,7 @@ def blender(spec: Spec, inline: Callable[..., Any]) -> Any:
         restrict()
         edges, sources, weights, link_key, failure = heard
         alone, total = informant < 0, 0.0
-        for j in range(width):
+        for j in range(span(x, width)):
             g[j] = 0.0
         for e in range(edges[i], edges[i] + 1 if alone else edges[i + uint64(1)]):
             source, weight = i, 1.0
@@ -93,11 +95,11 @@ def blender(spec: Spec, inline: Callable[..., Any]) -> Any:
                 if by_fitness:
                     weight = fitness_weight(cost[source], cost[informant])
             q = p[source]
-            outputs(split(key, source), bits, width)
-            for j in range(width):
+            outputs(split(key, source), bits, span(x, width))
+            for j in range(span(x, width)):
                 g[j] += weight * pull(rule, x[j], q[j], halves(bits[j])[0])
             total += weight
-        for j in range(width):
+        for j in range(span(x, width)):
             g[j] = x[j] + g[j] / total
 
     return inline(blend)

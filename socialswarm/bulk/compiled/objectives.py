@@ -13,7 +13,7 @@ from ...arithmetic import formula
 from ...problems.built_in import Terms
 from ...problems.multimodal import least_distance, nearest_peak
 from .jit import restrict
-from .spec import Spec
+from .spec import Spec, span
 
 
 @formula
@@ -78,20 +78,20 @@ def evaluator(spec: Spec, inline: Callable[..., Any]) -> Any:
         restrict()
         c = data[0]
         if rows == 2:
-            for j in range(width):
+            for j in range(span(x, width)):
                 z[j] = (x[j] - data[1, j]) + optimum
         elif rows > 2:
-            for j in range(width):
+            for j in range(span(x, width)):
                 z[j] = 0.0
             for k in range(d):
                 shifted, turn = x[k] - data[1, k], data[2 + k]
-                for j in range(width):
+                for j in range(span(x, width)):
                     z[j] += shifted * turn[j]
-            for j in range(width):
+            for j in range(span(x, width)):
                 z[j] += optimum
         else:
             z = x
-        for j in range(width):
+        for j in range(span(x, width)):
             a[j], b[j] = term(z[j], z[j + chained], c[j])
         count = d - chained
         return value(in_lanes(a, count, False), in_lanes(b, count, product), d)

@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 import numba
 
+from ...arithmetic import formula
 from ...problems.built_in import BuiltIn
 from ...swarm import Rule
 from ...swarm.boundaries import Boundary
 from ...swarm.flight import Flight
+
+SHORT = 16
 
 
 class Spec(NamedTuple):
@@ -26,7 +29,14 @@ class Spec(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.d if self.d < 3 else -(-self.d // 4) * 4
+        multiple = 1 if self.d < 3 else 8 if self.d <= SHORT else 4
+        return -(-self.d // multiple) * multiple
+
+
+@formula
+def span(row: Any, width: int) -> int:
+    """The width, hidden from LLVM where it is short: it would unroll the loop, not vectorize it."""
+    return len(row) & -8 if 2 < width <= SHORT else width
 
 
 def numeric_settings(rule: Rule) -> dict[str, Any]:
