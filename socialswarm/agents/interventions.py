@@ -82,6 +82,8 @@ class Interventions:
             )
         if iteration not in finder.withheld:
             finder.withheld |= {iteration}
+            if iteration <= model.iteration:
+                finder._offer = finder._earlier_offer
             model.recorder.withheld += ((finder.index, iteration, model.iteration + 1),)
 
     def plant(self, label: Hashable, position: Any) -> None:
@@ -99,8 +101,6 @@ class Interventions:
                 f"a planted position must beat the best of {label!r}, {particle.best_value:g}; "
                 f"its value is {model.problem.sign * cost:g}"
             )
-        if particle.best.iteration not in particle.withheld:
-            particle._told = particle.best  # also if it was found in this very iteration
         particle.remember(point, cost)
         model.recorder.plant(particle.index, cost)
 

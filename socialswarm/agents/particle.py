@@ -49,7 +49,8 @@ class Particle(FixedAgent):
         self.guide: Best | None = None  # the best that it heard
         self.silent = False
         self.withheld: frozenset[int] = frozenset()  # iterations whose discovery it keeps secret
-        self._told = self.best  # what it offered before its current best
+        self._offer: Best | None = None  # its latest best that is not withheld
+        self._earlier_offer: Best | None = None
         self._string: list[float] = []  # its bits at the last turn
         self._last_move: tuple[Any, ...] | None = None
 
@@ -85,16 +86,14 @@ class Particle(FixedAgent):
 
     def remember(self, position: np.ndarray, cost: float) -> None:
         """Make this the personal best."""
-        if self.best.iteration not in self.withheld and self.best.iteration < self.model.iteration:
-            self._told = self.best
-        self.best = Best(
-            cost, self.model.iteration, self.best.priority, position.copy(), self.index
-        )
+        t = self.model.iteration
+        self.best = Best(cost, t, self.best.priority, position.copy(), self.index)
+        if t not in self.withheld:
+            self._earlier_offer, self._offer = self._offer, self.best
 
     def tell(self) -> Best | None:
         """The answer to a neighbor who asks: its best, if it has one and will say."""
-        best = self._told if self.withheld and self.best.iteration in self.withheld else self.best
-        return None if self.silent or best.cost == inf else best
+        return None if self.silent else self._offer
 
     def draw(self, purpose: str, count: int = 1) -> list[np.ndarray]:
         """`count` arrays (at most 4) of one uniform a coordinate.
