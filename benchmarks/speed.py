@@ -220,11 +220,11 @@ def start_up():
 
 def memory():
     code = """if True:
-        import os, resource, socialswarm as ss
+        import os, socialswarm as ss
         os.sched_setaffinity(0, range(os.cpu_count()))
         swarms, problems = {"a": ss.topologies.gbest(20)}, [ss.problems.sphere(30)]
         ss.Study(swarms, problems, 100_000, seed=1).run(jobs=2, progress=False)
-        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3)"""
+        print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3)"""
     table = {"100,000 base-case trials, peak MB": float(fresh(code))}
     folder, graphs = tempfile.mkdtemp(dir="."), {f"k={k}": ss.topologies.ring(9, k) for k in (2, 4)}
     ss.Study(graphs, [ss.problems.sphere(3)], 500_000, 10, seed=1).run(folder, progress=False)

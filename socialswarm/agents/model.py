@@ -65,7 +65,6 @@ class SwarmModel(Interventions, mesa.Model):
         self.grid = Space(self.wiring, self.random)
         self.recorder = Recorder(self.flight, self.seed, self.wiring)
         self._draws: dict[Any, Any] = {}
-        self._ahead = max(1, min(16, 2**14 // (swarm.size * self.flight.d)))
         self._surveyed: dict[bytes, float] = {}
         self._record = inf  # the swarm's best cost before the last step
 
@@ -139,18 +138,20 @@ class SwarmModel(Interventions, mesa.Model):
         self.non_finite += cost == inf
         return cost
 
-    def draws(self, purpose: str, count: int) -> tuple[np.ndarray, ...]:
-        """This iteration's uniforms for all particles; see `Particle.draw`."""
-        first, tables = self._draws.get((purpose, count), (inf, ()))
-        if not first <= self.iteration < first + self._ahead:  # draw for a few iterations at once
-            first, n = self.iteration, self.swarm.size
-            keys = draws.key(self.seed, purpose, np.c_[first : first + self._ahead], np.arange(n))
-            drawn = draws.uniforms(keys, self.flight.d, checks.whole("count", count, 0, 4))
+    def draws(self, purpose: str, count: int) -> list[tuple[np.ndarray, ...]]:
+        """This iteration's uniforms, particle by particle; see `Particle.draw`."""
+        first, steps = self._draws.get((purpose, count), (inf, ()))
+        if not 0 <= self.iteration - first < len(steps):  # draw for a few iterations at once
+            first, n, d = self.iteration, self.swarm.size, self.flight.d
+            ahead = max(1, min(16, 2**14 // (n * d)))
+            keys = draws.key(self.seed, purpose, np.c_[first : first + ahead], np.arange(n)).ravel()
+            drawn = draws.uniforms(keys, d, checks.whole("count", count, 0, 4))
             for table in drawn:
                 table.flags.writeable = False
-            tables = list(zip(*drawn, strict=True)) if count else [()] * self._ahead
-            self._draws[purpose, count] = first, tables
-        return tables[self.iteration - first]
+            rows = list(zip(*drawn, strict=True)) if count else [()] * len(keys)
+            steps = [rows[k : k + n] for k in range(0, len(rows), n)]
+            self._draws[purpose, count] = first, steps
+        return steps[self.iteration - first]
 
     def edge_draws(self, purpose: str, i: int, others: list[int]) -> np.ndarray:
         keys = draws.key(self.seed, purpose, self.iteration, i, others)

@@ -56,10 +56,10 @@ class Particle(FixedAgent):
 
     def listen(self) -> None:
         """Ask each neighbor for its best, and pick the best of those."""
-        self.heard = [best for other in self.model.neighbors(self) if (best := other.tell())]
+        heard = [best for other in self.model.neighbors(self) if (best := other.tell()) is not None]
         if self.model.swarm.include_self and self.best.cost < inf:
-            self.heard.append(self.best)
-        self.guide = min(self.heard, default=None)
+            heard.append(self.best)
+        self.heard, self.guide = heard, min(heard) if heard else None
 
     def move(self) -> None:
         """Fly toward the personal best p and the neighborhood's best g."""
@@ -95,13 +95,13 @@ class Particle(FixedAgent):
         """The answer to a neighbor who asks: its best, if it has one and will say."""
         return None if self.silent else self._offer
 
-    def draw(self, purpose: str, count: int = 1) -> list[np.ndarray]:
+    def draw(self, purpose: str, count: int = 1) -> tuple[np.ndarray, ...]:
         """`count` arrays (at most 4) of one uniform a coordinate.
 
         They depend on the seed, `purpose`, the iteration and this particle alone, so asking twice
         in a step gives the same numbers.
         """
-        return [table[self.index] for table in self.model.draws(purpose, count)]
+        return self.model.draws(purpose, count)[self.index]
 
     def draw_on_edges(self, purpose: str, others: list[int]) -> np.ndarray:
         """Like `draw`, with one row for each of the `others`, which are particles' indices."""

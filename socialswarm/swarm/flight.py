@@ -51,7 +51,7 @@ class Flight:
         """Apply the boundary, if it is one that brings particles back."""
         if self.boundary is None:
             return x, v
-        low, high = self._walls(x.shape)
+        low, high = (self.low, self.high) if x.ndim == 1 else self._walls(x.shape)
         within = inside(x, low, high)
         if np.count_nonzero(within) < x.size:
             (out,), x, v = (~within).ravel().nonzero(), x.copy(), v.copy()
@@ -68,8 +68,6 @@ class Flight:
 
     def _walls(self, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
         """The bounds in full, since broadcasting along short rows is slow."""
-        if len(shape) == 1:
-            return self.low, self.high
         walls = self._tiled
         if walls[0].shape != shape:
             walls = self._tiled = tuple(
