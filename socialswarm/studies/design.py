@@ -23,7 +23,12 @@ class Condition(NamedTuple):
     members: list[Any]  # one a replicate, or one for all
 
     def member(self, replicate: int) -> Any:
-        return self.members[replicate if len(self.members) > 1 else 0]
+        return of_replicate(self.members, replicate)
+
+
+def of_replicate(entries: list[Any], replicate: int) -> Any:
+    """The entry of one replicate, in a list that has one for each or one for all."""
+    return entries[replicate if len(entries) > 1 else 0]
 
 
 def algorithm_conditions(

@@ -15,7 +15,7 @@ from ..swarm import AdaptiveRandom, Schedule, Swarm
 from ..swarm.rules import RULES
 from ..swarm.wiring import Wiring
 from ..topologies.labels import decode, encode
-from .design import Condition
+from .design import Condition, of_replicate
 from .probes import own_code
 
 Record = dict[str, Any]
@@ -117,10 +117,6 @@ def problem_of(record: Record, replicate: int, objective: Any) -> Problem:
         arguments = dict(function)
         objective = getattr(problems, arguments.pop("built_in"))(**arguments).function
     return Problem(objective, **settings)
-
-
-def of_replicate(entries: list[Any], replicate: int) -> Any:
-    return entries[replicate if len(entries) > 1 else 0]
 
 
 def merged(stored: Record, new: Record) -> Record:

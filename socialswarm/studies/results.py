@@ -13,7 +13,7 @@ import pandas as pd
 from ..driver.budget import Budget
 from . import tables
 from .analysis import Analysis
-from .design import Condition
+from .design import Condition, of_replicate
 from .probes import behavior, is_own
 from .record import algorithm_of, graph_of, problem_of
 from .report import Report
@@ -78,7 +78,7 @@ class Results(Analysis):
         _, algorithm, _, replicate, _ = self._find(trial_id)
         if "graphs" not in (entry := self.settings["algorithms"][algorithm]):
             raise ValueError(f"{algorithm!r} is a genetic algorithm, which has no graph")
-        return graph_of(self._trials.graphs[entry["graphs"][replicate % len(entry["graphs"])]])
+        return graph_of(self._trials.graphs[of_replicate(entry["graphs"], replicate)])
 
     def replay(
         self, trial_id: str, objective: Any = None, *, check_objective: bool = True, **code: Any
