@@ -11,6 +11,7 @@ from ..problems import Problem
 from ..swarm import Swarm
 from ..swarm.boundaries import inside
 from ..swarm.hearing import fitness_weight, link_holds
+from ..swarm.wiring import spans
 from .base import Bulk
 
 BLOCK = 2**15  # numbers in an array that stays in the processor's cache
@@ -216,7 +217,7 @@ class NumpyEngine(Bulk):
             count = self.indptr[self.graph[trial], i + 1] - start
             first = count.cumsum() - count
             listener = np.arange(len(i)).repeat(count)
-            e = (start - first)[listener] + np.arange(len(listener))
+            e = spans(start, count)
             source = np.append(self.sources[e] + (rows - i)[listener], -1)
             deaf = np.flatnonzero(count == 0)
             self._edges[name] = Edges(listener, source, self.weights[e], first, deaf)

@@ -10,6 +10,7 @@ import numpy as np
 from .. import draws
 from ..swarm.flight import shuffles
 from ..swarm.hearing import fitness_weight, link_holds
+from ..swarm.wiring import spans
 
 if TYPE_CHECKING:
     from .trace import Trace
@@ -123,7 +124,7 @@ def _neighbors(trace: Trace, t: np.ndarray, listener: np.ndarray) -> tuple[np.nd
         low, high = np.searchsorted(t, np.array([steps.start, steps.stop], t.dtype))
         indptr = np.searchsorted(wiring.targets, np.arange(len(trace.nodes) + 1))
         start, count = indptr[listener[low:high]], np.diff(indptr)[listener[low:high]]
-        edge = (start - count.cumsum() + count).repeat(count) + np.arange(count.sum())
+        edge = spans(start, count)
         parts.append(
             (np.arange(low, high).repeat(count), wiring.sources[edge], wiring.weights[edge])
         )

@@ -77,6 +77,11 @@ class Wiring:
             raise ValueError(f"edge weights must be finite and above 0; edge {edge} has {got}")
 
 
+def spans(start: np.ndarray, count: np.ndarray) -> np.ndarray:
+    """The ranges of `count` indices from each `start`, one after another."""
+    return (start - count.cumsum() + count).repeat(count) + np.arange(count.sum())
+
+
 def places(graph: nx.Graph) -> dict[Hashable, Any]:
     """The nodes' "pos" attributes, if each is a point of the plane."""
     given = nx.get_node_attributes(graph, "pos")
