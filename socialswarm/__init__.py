@@ -23,19 +23,10 @@ from .swarm import (
 from .topologies import read_graph
 
 if TYPE_CHECKING:
-    from . import plots, studies, viewer
+    from . import counterfactuals, plots, statistics, studies, viewer
     from .agents import Particle, SwarmModel
-    from .studies import (
-        Claim,
-        GraphFamily,
-        ProblemFamily,
-        Report,
-        Results,
-        Study,
-        counterfactuals,
-        load_results,
-        statistics,
-    )
+    from .report import Claim, Report
+    from .studies import GraphFamily, ProblemFamily, Results, Study, load_results
 
 __version__ = "0.1.0"
 
@@ -78,17 +69,21 @@ __all__ = [
     "viewer",
 ]
 
+_HOMES = {
+    **dict.fromkeys(["Particle", "SwarmModel"], "agents"),
+    **dict.fromkeys(["Claim", "Report"], "report"),
+    **dict.fromkeys(["GraphFamily", "ProblemFamily", "Results", "Study"], "studies"),
+    "load_results": "studies",
+}
+
 
 def __getattr__(name: str) -> Any:
     """Load on first use the parts that bring in Mesa, pandas or matplotlib."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name in ("plots", "studies", "viewer"):
+    if name not in _HOMES:
         return import_module(f".{name}", __name__)
-    if name in ("counterfactuals", "statistics"):
-        return import_module(f".studies.{name}", __name__)
-    home = ".agents" if name in ("Particle", "SwarmModel") else ".studies"
-    return getattr(import_module(home, __name__), name)
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

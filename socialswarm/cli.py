@@ -95,7 +95,7 @@ def _run_options(command: argparse.ArgumentParser, problems: str, about: str) ->
 
 def compare(given: argparse.Namespace) -> None:
     """Rank graphs by how well swarms do on them, and write a report."""
-    from .studies.report.formats import readable
+    from .report.formats import readable
 
     names = list(dict.fromkeys(given.problem or (["peaks"] if given.rule == "binary" else PAPER)))
     swarms, evaluations = _swarms(given, names), given.evaluations
@@ -121,7 +121,7 @@ def compare(given: argparse.Namespace) -> None:
 
 def trace(given: argparse.Namespace) -> None:
     """Write a report on who learned what from whom in one run."""
-    from .studies.report.contents import on_flow
+    from .report.contents import on_flow
 
     name = given.problem or ("peaks" if given.rule == "binary" else "rastrigin")
     ((graph, swarm),) = _swarms(given, [name]).items()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.swarm.flight import priorities, shuffles
+from socialswarm.swarm.order import priorities, shuffles
 
 SPHERE = ss.problems.sphere(3)
 both = pytest.mark.parametrize("engine", ["agents", "numpy"])

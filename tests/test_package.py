@@ -16,8 +16,8 @@ RUN = """
 IS_READY = """
     import socialswarm as ss
     from socialswarm.bulk.compiled import is_ready
-    from socialswarm.swarm.flight import Flight
-    ready = is_ready(Flight(ss.Swarm(ss.topologies.ring(4)), ss.problems.sphere(1)))
+    from socialswarm.swarm.search_space import SearchSpace
+    ready = is_ready(SearchSpace(ss.Swarm(ss.topologies.ring(4)), ss.problems.sphere(1)))
 """
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..flow import Trace
 from ..problems import Problem
 from ..swarm import Swarm
-from ..swarm.flight import shuffles
+from ..swarm.order import shuffles
 from .model import SwarmModel
 
 

@@ -16,7 +16,7 @@ from ..swarm import BareBones, Binary, Rule
 from .particle import Particle
 
 if TYPE_CHECKING:
-    from ..swarm.flight import Flight
+    from ..swarm.search_space import SearchSpace
 
 Terms = dict[str, np.ndarray]
 SHOWN = 8  # offers and coordinates in the printed form
@@ -123,7 +123,7 @@ def explain(particle: Particle, iteration: int | None = None) -> Explanation:
         return dataclasses.replace(known, notes=(why if t else "It has not moved yet.",))
 
     with np.errstate(all="ignore"):
-        terms = _terms(model.flight, move, known)
+        terms = _terms(model.space, move, known)
     notes = []
     if rule.hears_all:
         notes.append("Under this rule everyone heard pulls, and social is their weighted mean.")
@@ -139,17 +139,17 @@ def explain(particle: Particle, iteration: int | None = None) -> Explanation:
     )
 
 
-def _terms(flight: Flight, move: tuple[Any, ...], result: Explanation) -> Terms:
+def _terms(space: SearchSpace, move: tuple[Any, ...], result: Explanation) -> Terms:
     """Follow `Particle.move`, and name what each of its stages added."""
     x, v, p, g, r, t = move
-    rule = flight.rule
+    rule = space.rule
     free = copy.copy(rule)
     if isinstance(rule, Binary):  # which applies its own limit
         vars(free)["vmax"] = math.inf
     wanted = free.velocity(x, v, p, g, r, t)
-    limited = flight.limit(rule.velocity(x, v, p, g, r, t))
+    limited = space.limit(rule.velocity(x, v, p, g, r, t))
     aimed = rule.position(x, limited, p, g, r, t)
-    landed, velocity = flight.confine(aimed, limited)
+    landed, velocity = space.confine(aimed, limited)
 
     extras = {"vmax": limited - wanted}
     if rule.binary:

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, cast
 
 from .. import checks
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
 
 if TYPE_CHECKING:
     from .model import SwarmModel
@@ -22,22 +22,22 @@ class Interventions:
     def add_edge(self, u: Hashable, v: Hashable, weight: float = 1.0) -> None:
         """Let u inform v and, in an undirected graph, v inform u."""
         model = self._model
-        graph = model.wiring.graph()
+        graph = model.adjacency.graph()
         if model.particle(u) is model.particle(v):
             raise ValueError(f"include_self alone decides whether {u!r} hears itself")
         if graph.has_edge(u, v):
             raise ValueError(f"the graph already has the edge ({u!r}, {v!r})")
         graph.add_edge(u, v, weight=checks.positive("weight", weight))
-        model._wire(Wiring.of(graph, model.swarm.nodes), model.iteration + 1)
+        model._wire(Adjacency.of(graph, model.swarm.nodes), model.iteration + 1)
 
     def remove_edge(self, u: Hashable, v: Hashable) -> None:
         """Cut the edge from u to v and, in an undirected graph, back."""
         model = self._model
-        graph = model.wiring.graph()
+        graph = model.adjacency.graph()
         if not graph.has_edge(u, v):
             raise ValueError(f"the graph has no edge ({u!r}, {v!r})")
         graph.remove_edge(u, v)
-        model._wire(Wiring.of(graph, model.swarm.nodes), model.iteration + 1)
+        model._wire(Adjacency.of(graph, model.swarm.nodes), model.iteration + 1)
 
     def silence(self, label: Hashable) -> None:
         """Let nobody hear this particle any more. It still listens and moves."""

@@ -7,7 +7,7 @@ import mesa
 import networkx as nx
 from mesa.discrete_space import Cell, Network
 
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
 
 
 class Seat(Cell):
@@ -19,23 +19,25 @@ class Seat(Cell):
 class Space(Network):
     """Mesa's network space. A cell is connected to the cells that it hears, in particle order."""
 
-    def __init__(self, wiring: Wiring, random: Any) -> None:
+    def __init__(self, adjacency: Adjacency, random: Any) -> None:
         graph = nx.DiGraph()
-        graph.add_nodes_from(wiring.nodes)
+        graph.add_nodes_from(adjacency.nodes)
         # Mesa 3.5 would otherwise run a slow layout on NumPy's global random state.
         layout = {"layout": None} if "layout" in inspect.signature(Network).parameters else {}
         super().__init__(graph, random=random, cell_klass=Seat, **layout)
-        self.wire(wiring)
+        self.wire(adjacency)
 
-    def wire(self, wiring: Wiring) -> None:
+    def wire(self, adjacency: Adjacency) -> None:
         """Replace every connection."""
         self.G.clear_edges()
         for cell in self:
             for other in list(cell.connections.values())[:1]:
                 cell.disconnect(other)  # also drops Mesa's cached neighborhoods
             cell.connections.clear()
-        nodes = wiring.nodes
-        edges = zip(wiring.targets.tolist(), wiring.sources.tolist(), wiring.weights, strict=True)
+        nodes = adjacency.nodes
+        edges = zip(
+            adjacency.targets.tolist(), adjacency.sources.tolist(), adjacency.weights, strict=True
+        )
         for i, j, weight in edges:
             self.G.add_edge(nodes[i], nodes[j], weight=weight)
             self[nodes[i]].connect(self[nodes[j]], nodes[j])

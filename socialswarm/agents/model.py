@@ -19,10 +19,11 @@ from ..flow.recorder import Recorder
 from ..problems.built_in import BuiltIn
 from ..problems.problem import as_problem
 from ..swarm import Situation, Swarm
-from ..swarm.flight import Flight, priorities, shuffles, spatial_diversity
-from ..swarm.hearing import link_holds
-from ..swarm.rewiring import next_wirings
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
+from ..swarm.links import link_holds
+from ..swarm.order import priorities, shuffles
+from ..swarm.rewiring import next_adjacencies
+from ..swarm.search_space import SearchSpace, spatial_diversity
 from .interventions import Interventions
 from .mesa_support import Space, release, rewind
 from .particle import Best, Particle
@@ -58,17 +59,17 @@ class SwarmModel(Interventions, mesa.Model):
         self.step = self._whole_step  # type: ignore[method-assign]  # Mesa wraps it in turn
         super().__init__(rng=self.seed)
 
-        self.flight = Flight(swarm, self.problem)
+        self.space = SearchSpace(swarm, self.problem)
         self.budget = evaluations
         self.iteration = self.evaluations = self.non_finite = 0
-        self.wiring = swarm.wiring
-        self.grid = Space(self.wiring, self.random)
-        self.recorder = Recorder(self.flight, self.seed, self.wiring)
+        self.adjacency = swarm.adjacency
+        self.grid = Space(self.adjacency, self.random)
+        self.recorder = Recorder(self.space, self.seed, self.adjacency)
         self._draws: dict[Any, Any] = {}
         self._surveyed: dict[bytes, float] = {}
         self._record = inf  # the swarm's best cost before the last step
 
-        (x,), (v,) = self.flight.start(self.seed)
+        (x,), (v,) = self.space.start(self.seed)
         (ranks,) = priorities(self.seed, swarm.size).tolist()
         kind = swarm.particle or Particle
         self.particles: list[Particle] = [
@@ -131,7 +132,7 @@ class SwarmModel(Interventions, mesa.Model):
             return None
         cost = self._surveyed.get(position.tobytes())
         if cost is None:
-            if not self.flight.allows(position):
+            if not self.space.allows(position):
                 return None
             cost = self.problem.cost(position)
         self.evaluations += 1
@@ -142,7 +143,7 @@ class SwarmModel(Interventions, mesa.Model):
         """This iteration's uniforms, particle by particle; see `Particle.draw`."""
         first, steps = self._draws.get((purpose, count), (inf, ()))
         if not 0 <= self.iteration - first < len(steps):  # draw for a few iterations at once
-            first, n, d = self.iteration, self.swarm.size, self.flight.d
+            first, n, d = self.iteration, self.swarm.size, self.space.d
             ahead = max(1, min(16, 2**14 // (n * d)))
             keys = draws.key(self.seed, purpose, np.c_[first : first + ahead], np.arange(n)).ravel()
             drawn = draws.uniforms(keys, d, checks.whole("count", count, 0, 4))
@@ -155,7 +156,7 @@ class SwarmModel(Interventions, mesa.Model):
 
     def edge_draws(self, purpose: str, i: int, others: list[int]) -> np.ndarray:
         keys = draws.key(self.seed, purpose, self.iteration, i, others)
-        return draws.uniforms(keys, self.flight.d)[0]
+        return draws.uniforms(keys, self.space.d)[0]
 
     @property
     def best(self) -> Best:
@@ -184,13 +185,15 @@ class SwarmModel(Interventions, mesa.Model):
         """Whether the swarm has exploded."""
         velocities = np.array([[particle.velocity for particle in self.particles]])
         with np.errstate(all="ignore"):
-            return bool(self.flight.diverged(self.positions[None], velocities)[0])
+            return bool(self.space.diverged(self.positions[None], velocities)[0])
 
     @property
     def graph(self) -> nx.Graph:
         """The graph as it is now, after any changes. It is frozen."""
         return (
-            self.swarm.graph if self.wiring is self.swarm.wiring else nx.freeze(self.wiring.graph())
+            self.swarm.graph
+            if self.adjacency is self.swarm.adjacency
+            else nx.freeze(self.adjacency.graph())
         )
 
     @property
@@ -210,18 +213,25 @@ class SwarmModel(Interventions, mesa.Model):
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
-        from .display import png
+        from ..viewer.display import png
 
         return png(self)
 
     def _unchanging(self) -> list[Any]:
         """What a fork can share with its parent."""
         history = chain(self.datacollector._agent_records.values(), *self.recorder.logs())
-        return [self.swarm, self.problem, self.flight, self.wiring, *history, *self._draws.values()]
+        return [
+            self.swarm,
+            self.problem,
+            self.space,
+            self.adjacency,
+            *history,
+            *self._draws.values(),
+        ]
 
     def _survey(self) -> None:
         """Work out a built-in function at all new positions at once, before each is asked for."""
-        if isinstance(self.problem.function, BuiltIn) and self.flight.allows(x := self.positions):
+        if isinstance(self.problem.function, BuiltIn) and self.space.allows(x := self.positions):
             costs = self.problem.costs(self.problem.values(x)).tolist()
             self._surveyed = dict(zip(map(np.ndarray.tobytes, x), costs, strict=True))
 
@@ -237,15 +247,17 @@ class SwarmModel(Interventions, mesa.Model):
         costs = np.array([particle.best.cost for particle in self.particles])
         improved = self.iteration == 1 or bool(costs.min() < self._record)
         self._record = costs.min()
-        now = Situation(self.iteration, improved, self.seed, self.wiring, self.problem.sign * costs)
-        (wiring,) = next_wirings(self.swarm.rewire, [now], self.swarm.weighted)
-        self._wire(wiring, self.iteration)
+        now = Situation(
+            self.iteration, improved, self.seed, self.adjacency, self.problem.sign * costs
+        )
+        (adjacency,) = next_adjacencies(self.swarm.rewire, [now], self.swarm.weighted)
+        self._wire(adjacency, self.iteration)
 
-    def _wire(self, wiring: Wiring, first_step: int) -> None:
-        if wiring is not self.wiring:
-            self.wiring = wiring
-            self.grid.wire(wiring)
-            self.recorder.rewire(first_step, wiring)
+    def _wire(self, adjacency: Adjacency, first_step: int) -> None:
+        if adjacency is not self.adjacency:
+            self.adjacency = adjacency
+            self.grid.wire(adjacency)
+            self.recorder.rewire(first_step, adjacency)
 
     def _collect(self) -> None:
         costs = [particle.best.cost for particle in self.particles]
@@ -274,6 +286,6 @@ class SwarmModel(Interventions, mesa.Model):
                 vars(owner).update(state)
             for log, length in zip(logs, lengths, strict=True):
                 del log[length:]
-            self.grid.wire(self.wiring)
+            self.grid.wire(self.adjacency)
             rewind(self)
             raise

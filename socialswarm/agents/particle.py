@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from mesa.discrete_space import FixedAgent
 
-from ..swarm.hearing import fitness_weight
+from ..swarm.links import fitness_weight
 
 if TYPE_CHECKING:
     from .explanation import Explanation
@@ -63,15 +63,15 @@ class Particle(FixedAgent):
 
     def move(self) -> None:
         """Fly toward the personal best p and the neighborhood's best g."""
-        flight, t = self.model.flight, self.model.iteration
-        rule = flight.rule
+        space, t = self.model.space, self.model.iteration
+        rule = space.rule
         x, v, p = self.position, self.velocity, self.best.position
         g = self._blend() if rule.hears_all else (self.guide or self.best).position
         r = self.draw("move", rule.draws)
         self._last_move = x, v, p, g, r, t
 
-        v = flight.limit(rule.velocity(x, v, p, g, r, t))
-        self.position, self.velocity = flight.confine(rule.position(x, v, p, g, r, t), v)
+        v = space.limit(rule.velocity(x, v, p, g, r, t))
+        self.position, self.velocity = space.confine(rule.position(x, v, p, g, r, t), v)
 
     def evaluate(self) -> None:
         """Evaluate the new position, and remember it if it is strictly better."""
@@ -133,7 +133,7 @@ class Particle(FixedAgent):
 
     def _blend(self) -> np.ndarray:
         """For a rule that hears all: the position plus the weighted mean of every pull."""
-        rule, x = self.model.flight.rule, self.position
+        rule, x = self.model.space.rule, self.position
         heard = sorted(self.heard or [self.best], key=lambda best: best.finder)
         r = self.draw_on_edges("pull", [best.finder for best in heard])
         pull, total = np.zeros(len(x)), 0.0

@@ -9,9 +9,9 @@ import numpy as np
 from .. import draws
 from ..problems import Problem
 from ..swarm import Swarm
+from ..swarm.adjacency import spans
 from ..swarm.boundaries import inside
-from ..swarm.hearing import fitness_weight, link_holds
-from ..swarm.wiring import spans
+from ..swarm.links import fitness_weight, link_holds
 from .base import Bulk
 
 BLOCK = 2**15  # numbers in an array that stays in the processor's cache
@@ -50,10 +50,10 @@ class NumpyEngine(Bulk):
         # Once glibc has seen one large block freed, it stops handing our temporaries back to the
         # system after each step, which would nearly double a fresh process's time.
         np.empty(3_000_000)
-        self.x, self.v = map(np.ascontiguousarray, self.flight.start(self.seeds))
+        self.x, self.v = map(np.ascontiguousarray, self.space.start(self.seeds))
         self.p = self.x.copy()
         size = self.priority.size
-        self._seats = self.priority + self.flight.n * np.arange(len(seeds))[:, None]
+        self._seats = self.priority + self.space.n * np.arange(len(seeds))[:, None]
         self._period, self._nobody = size + 1, complex(np.inf, size)
         self._complete = self.swarm.everyone_hears_the_best
         self._steady = self.swarm.order == "synchronous" and not self.swarm.link_failure
@@ -64,7 +64,7 @@ class NumpyEngine(Bulk):
     def run(
         self, t: int, turns: np.ndarray | None, steps: int, allowance: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        n, size = self.flight.n, len(self._rows)
+        n, size = self.space.n, len(self._rows)
         costs = np.empty((steps, size))
         informants = np.full((steps if self.tracing else 0, size), -1)
         for turn in self.schedule(t, turns, steps):
@@ -91,7 +91,7 @@ class NumpyEngine(Bulk):
 
     def schedule(self, t: int, turns: np.ndarray | None, steps: int) -> Iterator[Turn]:
         """The turns of some steps, with their draws, which are made a block at a time."""
-        n, d = self.flight.n, self.flight.d
+        n, d = self.space.n, self.space.d
         together = t == 0 or self.swarm.order == "synchronous"
         if together:
             rows = np.broadcast_to(self._rows, (steps, len(self._rows)))
@@ -101,7 +101,7 @@ class NumpyEngine(Bulk):
         times = t + np.arange(len(rows)) // (1 if together else n)
         keys = draws.key(draws.key(self.seeds, "move"), times[:, None])[..., None]
         keys = draws.key(keys, rows.reshape(len(rows), len(self.seeds), -1) % n).reshape(rows.shape)
-        block, count = max(1, BLOCK // (rows.shape[1] * d)), self.flight.rule.draws if t else 0
+        block, count = max(1, BLOCK // (rows.shape[1] * d)), self.space.rule.draws if t else 0
         at = repeat(slice(None)) if together else iter(rows)
         for start in range(0, len(rows), block):
             span = slice(start, start + block)
@@ -111,18 +111,18 @@ class NumpyEngine(Bulk):
     def move(self, turn: Turn) -> tuple[np.ndarray, np.ndarray | None, Any]:
         """Give the new positions, which of them to evaluate (None for all), and the informants."""
         t, rows, at, r = turn
-        flight, rule = self.flight, self.flight.rule
+        space, rule = self.space, self.space.rule
         x, v, p = self._x[at], self._v[at], self._p[at]
         if t == 0:
             return x, None, -1
         informant, g = self._heard or self._listen(t, rows, x)
-        v = flight.limit(rule.velocity(x, v, p, g, r, t))
-        moved, v = flight.confine(rule.position(x, v, p, g, r, t), v)
+        v = space.limit(rule.velocity(x, v, p, g, r, t))
+        moved, v = space.confine(rule.position(x, v, p, g, r, t), v)
         due = None
         if rule.binary:
             due = (moved != x).any(axis=1)
-        elif flight.boundary is None and not flight.allows(moved):
-            due = inside(moved, flight.low, flight.high).all(axis=1)
+        elif space.boundary is None and not space.allows(moved):
+            due = inside(moved, space.low, space.high).all(axis=1)
         self._x[at], self._v[at] = moved, v
         return moved, due, informant
 
@@ -146,7 +146,7 @@ class NumpyEngine(Bulk):
         return float(best.real[0]), self._p[row].copy() if row >= 0 else self._p[0] * np.nan
 
     def keep(self, trials: np.ndarray) -> None:
-        standing = self._standing[:-1].reshape(-1, self.flight.n)[trials]
+        standing = self._standing[:-1].reshape(-1, self.space.n)[trials]
         self._standing, self._top = np.append(standing, self._nobody), self._top[trials]
         super().keep(trials)
         self._index()
@@ -160,7 +160,7 @@ class NumpyEngine(Bulk):
         self._index()  # pickle turns views into copies
 
     def _index(self) -> None:
-        d = self.flight.d
+        d = self.space.d
         self._x, self._v, self._p = (a.reshape(-1, d) for a in (self.x, self.v, self.p))
         self._cost, self._stamp = self._standing.real[:-1], self._standing.imag[:-1]
         self._seat, self._rows = self._seats.ravel().astype(float), np.arange(self._seats.size)
@@ -190,7 +190,7 @@ class NumpyEngine(Bulk):
             if len(edges.deaf):
                 best[edges.deaf] = self._nobody
             informant = self._row(best)
-            if self.flight.rule.hears_all:
+            if self.space.rule.hears_all:
                 return informant, self._blend(t, rows, x, edges, heard.real[:-1], best.real)
         all_hear = informant[informant.argmin()] >= 0
         guide = informant if all_hear else np.where(informant < 0, rows, informant)
@@ -201,10 +201,10 @@ class NumpyEngine(Bulk):
     def _update_top(self, rows: np.ndarray, at: Any) -> None:
         """Follow each swarm's two best in O(1) a particle. The second matters only without self."""
         moved = self._standing[:-1][at].reshape(len(self._top), -1)
-        if moved.shape[1] < self.flight.n:
+        if moved.shape[1] < self.space.n:
             kept = np.where(self._row(self._top) == rows[:, None], self._nobody, self._top)
             moved = np.concatenate([kept, moved], axis=1)
-        if self.swarm.include_self or self.flight.n == 1:
+        if self.swarm.include_self or self.space.n == 1:
             self._top[:, 0] = moved.min(axis=1)
         else:
             self._top = np.partition(moved, 1, axis=1)[:, :2]
@@ -212,7 +212,7 @@ class NumpyEngine(Bulk):
     def _edges_of(self, rows: np.ndarray) -> Edges:
         name = int(rows[0])  # in a fixed order, the first row tells which turn this is
         if name not in self._edges or self.swarm.order == "shuffled":
-            trial, i = np.divmod(rows, self.flight.n)
+            trial, i = np.divmod(rows, self.space.n)
             start = self.indptr[self.graph[trial], i]
             count = self.indptr[self.graph[trial], i + 1] - start
             first = count.cumsum() - count
@@ -224,8 +224,8 @@ class NumpyEngine(Bulk):
         return self._edges[name]
 
     def _holds(self, t: int, rows: np.ndarray, edges: Edges) -> np.ndarray:
-        trial, i = np.divmod(rows[edges.listener], self.flight.n)
-        ends = draws.counter(i), draws.counter(edges.source[:-1] % self.flight.n)
+        trial, i = np.divmod(rows[edges.listener], self.space.n)
+        ends = draws.counter(i), draws.counter(edges.source[:-1] % self.space.n)
         keys = draws.key(self.seeds, "link", t)[trial]
         return link_holds(keys, *ends, self.swarm.link_failure)
 
@@ -239,7 +239,7 @@ class NumpyEngine(Bulk):
         best: np.ndarray,
     ) -> np.ndarray:
         """The position plus the weighted mean of every pull, added up in order of source."""
-        rule, n, d = self.flight.rule, self.flight.n, self.flight.d
+        rule, n, d = self.space.rule, self.space.n, self.space.d
         live, alone = costs < np.inf, np.flatnonzero(best == np.inf)
         listener = np.append(edges.listener[live], alone)
         source = np.append(edges.source[:-1][live], rows[alone])

@@ -10,9 +10,10 @@ from ..flow.recorder import Recorder
 from ..problems import Problem
 from ..problems.objective import Objective, distinct
 from ..swarm import Schedule, Situation, Swarm
-from ..swarm.flight import Flight, priorities, shuffles
-from ..swarm.rewiring import next_wirings
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
+from ..swarm.order import priorities, shuffles
+from ..swarm.rewiring import next_adjacencies
+from ..swarm.search_space import SearchSpace
 
 
 class Bulk:
@@ -30,16 +31,16 @@ class Bulk:
     def __init__(
         self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
     ) -> None:
-        self.swarm, self.flight = swarms[0], Flight(swarms[0], problems[0])
+        self.swarm, self.space = swarms[0], SearchSpace(swarms[0], problems[0])
         self.objective = Objective(problems)
         self.seeds = draws.counter(seeds)
-        self.priority = priorities(self.seeds, self.flight.n)
-        self.wirings = [swarm.wiring for swarm in swarms]
+        self.priority = priorities(self.seeds, self.space.n)
+        self.adjacencies = [swarm.adjacency for swarm in swarms]
         self.tracing = trace
         self.recorders: list[Recorder | None] = [None] * len(swarms)
         if trace:
             pairs = zip(swarms, self.seeds.tolist(), strict=True)
-            self.recorders = [Recorder(self.flight, seed, swarm.wiring) for swarm, seed in pairs]
+            self.recorders = [Recorder(self.space, seed, swarm.adjacency) for swarm, seed in pairs]
         self._costs = np.full(self.priority.shape, np.inf)  # kept only to trace or rewire
         self._improved = np.ones(len(swarms), bool)
         self.stack_edges()
@@ -70,24 +71,30 @@ class Bulk:
         """The order of turns, or None where it is the particles' own."""
         if t == 0 or self.swarm.order != "shuffled":
             return None
-        return shuffles(self.seeds, np.arange(t, t + steps), self.flight.n)
+        return shuffles(self.seeds, np.arange(t, t + steps), self.space.n)
 
     def rewire(self, t: int) -> int | None:
         """Set the graphs for step `t`. Give the steps until they may change again, if ever."""
         rewire = self.swarm.rewire
         if rewire is None or t == 0:
             return None
-        values = self.flight.problem.sign * self._costs
-        facts = zip(self._improved.tolist(), self.seeds.tolist(), self.wirings, values, strict=True)
-        wirings = next_wirings(rewire, [Situation(t, *f) for f in facts], self.swarm.weighted)
-        if wirings != self.wirings:
-            for old, new, recorder in zip(self.wirings, wirings, self.recorders, strict=True):
+        values = self.space.problem.sign * self._costs
+        facts = zip(
+            self._improved.tolist(), self.seeds.tolist(), self.adjacencies, values, strict=True
+        )
+        adjacencies = next_adjacencies(
+            rewire, [Situation(t, *f) for f in facts], self.swarm.weighted
+        )
+        if adjacencies != self.adjacencies:
+            for old, new, recorder in zip(
+                self.adjacencies, adjacencies, self.recorders, strict=True
+            ):
                 if recorder and new is not old:
                     recorder.rewire(t, new)
-            self.wirings = wirings
+            self.adjacencies = adjacencies
             self.stack_edges()
         if isinstance(rewire, Schedule):
-            return next((at - t for at in rewire.wirings if at > t), None)
+            return next((at - t for at in rewire.adjacencies if at > t), None)
         return 1
 
     def note(self, t: int, costs: np.ndarray, informants: np.ndarray) -> None:
@@ -103,18 +110,18 @@ class Bulk:
 
     def stack_edges(self) -> None:
         """Lay out what each particle hears on each distinct graph, in order of source."""
-        (wirings, self.graph), n = distinct(self.wirings), self.flight.n
+        (adjacencies, self.graph), n = distinct(self.adjacencies), self.space.n
         if self.swarm.everyone_hears_the_best:  # and so no edge is looked at
             none = np.empty(0, np.intp)
-            wirings, self.graph = [Wiring((), none, none, np.empty(0), True)], 0 * self.graph
+            adjacencies, self.graph = [Adjacency((), none, none, np.empty(0), True)], 0 * self.graph
         sources, targets, weights = (
-            np.concatenate([getattr(wiring, name) for wiring in wirings])
+            np.concatenate([getattr(adjacency, name) for adjacency in adjacencies])
             for name in ("sources", "targets", "weights")
         )
-        firsts = n * np.arange(len(wirings))
-        listeners = targets + firsts.repeat([len(wiring.sources) for wiring in wirings])
+        firsts = n * np.arange(len(adjacencies))
+        listeners = targets + firsts.repeat([len(adjacency.sources) for adjacency in adjacencies])
         if self.swarm.include_self:
-            selves = np.arange(n * len(wirings))
+            selves = np.arange(n * len(adjacencies))
             at = np.searchsorted(listeners * n + sources, selves * n + selves % n)
             sources, weights = np.insert(sources, at, selves % n), np.insert(weights, at, 1.0)
             listeners = np.insert(listeners, at, selves)
@@ -122,7 +129,7 @@ class Bulk:
         self.indptr = np.searchsorted(listeners, firsts[:, None] + np.arange(n + 1))
 
     def diverged(self, trials: np.ndarray) -> np.ndarray:
-        return self.flight.diverged(self.x[trials], self.v[trials])
+        return self.space.diverged(self.x[trials], self.v[trials])
 
     def take_trace(self, trial: int) -> Trace:
         recorder, self.recorders[trial] = self.recorders[trial], None
@@ -133,7 +140,7 @@ class Bulk:
         """Drop every trial but these."""
         for name in self.per_trial:
             setattr(self, name, getattr(self, name)[trials])
-        self.wirings = [self.wirings[k] for k in trials]
+        self.adjacencies = [self.adjacencies[k] for k in trials]
         self.recorders = [self.recorders[k] for k in trials]
         self.graph = self.graph[trials]
         self.objective.keep(trials)

@@ -14,7 +14,7 @@ from ..flow.recorder import trace_size
 from ..problems import Problem
 from . import engines
 from .budget import Budget
-from .loop import Drive
+from .loop import BatchRun
 
 TRACES = 2**26  # bytes of traces that a batch may hold
 
@@ -62,7 +62,7 @@ class Task:
         while waiting:
             batch = waiting.pop(0)
             try:
-                batches.append(batch._drive(heartbeat))
+                batches.append(batch._run(heartbeat))
             except Exception as error:
                 if len(batch) > 1:  # find out which trials it was
                     waiting += [batch.part(k, 1) for k in range(len(batch))]
@@ -71,7 +71,7 @@ class Task:
                     failures.append((int(batch.rows[0]), what, traceback.format_exc()))
         return Finished(batches, failures, time.perf_counter() - began)
 
-    def _drive(self, heartbeat: Callable[[], Any]) -> dict[str, np.ndarray]:
+    def _run(self, heartbeat: Callable[[], Any]) -> dict[str, np.ndarray]:
         measured = {name: np.empty(len(self)) for name in self.flow}
 
         def measure(trial: int, trace: Trace) -> None:
@@ -82,16 +82,16 @@ class Task:
         engine = engines.start(self.engine, self.algorithms, self.problems, self.seeds, tracing)
         first_position = engine.x[:, 0].astype(float)
         on_trace = measure if tracing else None
-        drive = Drive(engine, problem, self.seeds, self.budget, self.checkpoints, on_trace)
-        drive.run(lambda _: heartbeat())
+        batch_run = BatchRun(engine, problem, self.seeds, self.budget, self.checkpoints, on_trace)
+        batch_run.run(lambda _: heartbeat())
         return {
             "row": self.rows,
-            **drive.columns(),
+            **batch_run.columns(),
             **measured,
-            "curve": problem.sign * drive.curves,
-            "best_position": drive.position,
+            "curve": problem.sign * batch_run.curves,
+            "best_position": batch_run.position,
             "first_position": first_position,
-            "first_value": problem.sign * drive.first_cost,
+            "first_value": problem.sign * batch_run.first_cost,
         }
 
 

@@ -12,7 +12,7 @@ from ..genetic import GeneticAlgorithm, GeneticEngine
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
 from ..swarm import Swarm
-from ..swarm.flight import Flight
+from ..swarm.search_space import SearchSpace
 from .budget import Budget
 from .loop import Engine
 
@@ -96,7 +96,7 @@ def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
     n, d = algorithm.size, problem.dimensions
     if isinstance(algorithm, GeneticAlgorithm):
         return max(1, min(2**20 // (n * d), 2**13 // n))
-    edges = 0 if algorithm.everyone_hears_the_best else len(algorithm.wiring.sources)
+    edges = 0 if algorithm.everyone_hears_the_best else len(algorithm.adjacency.sources)
     room = 2**17 if engine == "compiled" else 2**16
     if engine == "numpy" and algorithm.order != "synchronous":
         room = min(room * n, 2**19)  # only one particle of each trial moves at a time
@@ -116,7 +116,7 @@ def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Seq
     turns = sum(-(-k // size) for k in trials) * (
         1 if swarm.order == "synchronous" else 2 * swarm.size
     )
-    moves = sum(trials) * (swarm.size + swarm.rule.hears_all * len(swarm.wiring.sources))
+    moves = sum(trials) * (swarm.size + swarm.rule.hears_all * len(swarm.adjacency.sources))
     overhead, work = turns * NUMPY_TURN, moves * (problem.dimensions + 2) * NUMPY_COORDINATE
     steps = budget.iterations(swarm.size)
     later = steps * (budget.limit / budget.amount - 1)  # one straggler keeps a whole batch going
@@ -126,7 +126,7 @@ def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Seq
     from ..bulk.compiled import is_ready
 
     try:
-        return saved > COMPILE or is_ready(Flight(swarm, problem))
+        return saved > COMPILE or is_ready(SearchSpace(swarm, problem))
     except ValueError:  # a setting of the rule has no Numba type
         return False
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..flow import Trace
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
-from ..swarm.flight import priorities
+from ..swarm.order import priorities
 from .budget import Budget
 
 RECORD = 2**18  # costs that one stretch of steps may return
@@ -43,7 +43,7 @@ class Engine(Protocol):
     def keep(self, trials: np.ndarray) -> None: ...
 
 
-class Stretch:
+class StepCosts:
     """What some steps cost. Column s of `best` and `spent` is the state before step s of them."""
 
     def __init__(
@@ -73,14 +73,14 @@ class Stretch:
         within = np.where(number <= evaluations[:, None], costs, np.nan)
         return np.fmin(self.best[trials, steps], np.fmin.reduce(within, axis=1))
 
-    def cut_at(self, evaluations: int) -> "Stretch":
+    def cut_at(self, evaluations: int) -> "StepCosts":
         """The same without any evaluation past that number. For a stretch of one step."""
         trials = np.arange(len(self.costs))
         costs, number = self.in_turn(trials, np.zeros_like(trials))
         costs[number > evaluations] = np.nan
         if self.turns is not None:
             np.put_along_axis(costs, self.turns[:, 0], costs.copy(), axis=1)
-        return Stretch(costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0])
+        return StepCosts(costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0])
 
 
 def _without(trace: Trace, particles: np.ndarray) -> Trace:
@@ -90,7 +90,7 @@ def _without(trace: Trace, particles: np.ndarray) -> Trace:
     return replace(trace, events=type(events)(*(column[kept] for column in events)))
 
 
-class Drive:
+class BatchRun:
     """One batch on its way to the budget, and what has become of each trial.
 
     Args:
@@ -127,7 +127,7 @@ class Drive:
         self.total_iterations, self.total_evaluations, self.idle = np.zeros((3, trials), np.int64)
         self.stop_reason = np.full(trials, budget.unit, dtype=object)
 
-    def run(self, watch: Callable[["Drive"], Any], every_step: bool = False) -> "Drive":
+    def run(self, watch: Callable[["BatchRun"], Any], every_step: bool = False) -> "BatchRun":
         """Step until all trials end. `watch` is called often, and stops them by returning true."""
         pace = 16 if isinstance(self.problem.function, BuiltIn) else 1  # steps between calls
         while len(self.live):
@@ -164,15 +164,15 @@ class Drive:
         ends = np.where(np.isfinite(self.met_iteration[live]), budget.amount, budget.limit)
         binding = self.by_evaluations and (ends - spent < steps * self.n).any()
         costs, turns = self.engine.advance(self.t, steps, ends - spent if binding else None)
-        stretch = Stretch(costs, turns, self.cost[live], spent)
+        taken = StepCosts(costs, turns, self.cost[live], spent)
         if self.t == 0:
             self.first_cost = costs[:, 0, 0].copy()
         self.total_iterations[live] = self.t + steps - 1
-        self.total_evaluations[live] = stretch.spent[:, -1]
-        self.note_criterion(stretch)
+        self.total_evaluations[live] = taken.spent[:, -1]
+        self.note_criterion(taken)
         if was_in_budget.any():
-            over = self.by_evaluations and stretch.spent[was_in_budget, -1].max() > budget.amount
-            within = stretch.cut_at(budget.amount) if over else stretch
+            over = self.by_evaluations and taken.spent[was_in_budget, -1].max() > budget.amount
+            within = taken.cut_at(budget.amount) if over else taken
             self.note_best(within, was_in_budget)
             self.unevaluated = np.isnan(within.costs[:, -1])
         self.t += steps
@@ -180,7 +180,7 @@ class Drive:
         used = (self.total_evaluations if self.by_evaluations else self.total_iterations)[live]
         stalled = np.zeros(len(live), bool)
         if self.by_evaluations:
-            idle = (stretch.spent[:, :-1] == stretch.spent[:, -1:]).sum(axis=1)
+            idle = (taken.spent[:, :-1] == taken.spent[:, -1:]).sum(axis=1)
             self.idle[live] = np.where(idle == steps, self.idle[live] + steps, idle)
             stalled = self.idle[live] >= budget.patience
         met = np.isfinite(self.met_iteration[live]) | np.isnan(self.goal)
@@ -198,43 +198,43 @@ class Drive:
             if len(self.live):
                 self.engine.keep(np.flatnonzero(~ended))
 
-    def note_criterion(self, stretch: Stretch) -> None:
-        reached = stretch.best[:, 1:] <= self.goal
+    def note_criterion(self, taken: StepCosts) -> None:
+        reached = taken.best[:, 1:] <= self.goal
         k = np.flatnonzero(reached[:, -1] & np.isinf(self.met_iteration[self.live]))
         if len(k):
             steps = reached[k].argmax(axis=1)
-            costs, number = stretch.in_turn(k, steps)
+            costs, number = taken.in_turn(k, steps)
             self.met_iteration[self.live[k]] = self.t + steps
             first = (costs <= self.goal).argmax(axis=1)
             self.met_evaluation[self.live[k]] = number[np.arange(len(k)), first]
 
-    def note_best(self, stretch: Stretch, counted: np.ndarray) -> None:
+    def note_best(self, taken: StepCosts, counted: np.ndarray) -> None:
         """Bring the results at the budget up to date, for the live trials that are `counted`."""
         k = np.flatnonzero(counted)
-        trials, best = self.live[k], stretch.best[k]
-        self.cost[trials], self.evaluations[trials] = best[:, -1], stretch.spent[k, -1]
-        self.iterations[trials] = self.t + stretch.steps - 1
-        if not stretch.all_finite:
-            self.non_finite[trials] += (stretch.costs[k] == np.inf).sum(axis=(1, 2))
+        trials, best = self.live[k], taken.best[k]
+        self.cost[trials], self.evaluations[trials] = best[:, -1], taken.spent[k, -1]
+        self.iterations[trials] = self.t + taken.steps - 1
+        if not taken.all_finite:
+            self.non_finite[trials] += (taken.costs[k] == np.inf).sum(axis=(1, 2))
 
         improved = best[:, -1] < best[:, 0]
         if improved.any():  # the finder cannot have done better since, so it still holds the point
             lowest, rows = best[improved, -1:], k[improved]
             steps = (best[improved, 1:] == lowest).argmax(axis=1)
             ranks = np.where(
-                stretch.costs[rows, steps] == lowest, self.priority[self.live[rows]], self.n
+                taken.costs[rows, steps] == lowest, self.priority[self.live[rows]], self.n
             )
             self.position[self.live[rows]] = self.engine.p[rows, ranks.argmin(axis=1)]
 
         if self.checkpoints is None:
-            self.history.append((best[0, 1:], stretch.spent[0, 1:]))
+            self.history.append((best[0, 1:], taken.spent[0, 1:]))
         elif self.by_evaluations:
-            before, after = stretch.spent[k, :1], stretch.spent[k, -1:]
+            before, after = taken.spent[k, :1], taken.spent[k, -1:]
             j, c = np.nonzero((self.checkpoints > before) & (self.checkpoints <= after))
             if len(j):
-                self.curves[trials[j], c] = stretch.best_after(k[j], self.checkpoints[c])
+                self.curves[trials[j], c] = taken.best_after(k[j], self.checkpoints[c])
         else:
-            due = slice(*np.searchsorted(self.checkpoints, [self.t, self.t + stretch.steps]))
+            due = slice(*np.searchsorted(self.checkpoints, [self.t, self.t + taken.steps]))
             self.curves[trials, due] = best[:, self.checkpoints[due] - self.t + 1]
 
     def close(self, k: np.ndarray) -> None:

@@ -10,10 +10,10 @@ from .. import checks, draws
 from ..flow import Trace
 from ..flow.recorder import trace_size
 from ..problems.problem import as_problem
-from ..swarm.flight import spatial_diversity
+from ..swarm.search_space import spatial_diversity
 from . import engines
 from .budget import PATIENCE, Budget
-from .loop import Drive
+from .loop import BatchRun
 from .progress import progress_bar
 
 
@@ -121,19 +121,19 @@ def run(
     traces: list[Trace] = []
     spreads: list[float] = []
 
-    def watch(drive: Drive) -> bool:
-        used = drive.evaluations if drive.by_evaluations else drive.iterations
+    def watch(batch_run: BatchRun) -> bool:
+        used = batch_run.evaluations if batch_run.by_evaluations else batch_run.iterations
         advance_bar(int(used[0]))
-        if drive.total_iterations[0] > drive.iterations[0]:  # running on
+        if batch_run.total_iterations[0] > batch_run.iterations[0]:  # running on
             return False
         if diversity:
             with np.errstate(all="ignore"):
-                spreads.append(float(spatial_diversity(drive.engine.x[0].astype(float))))
-        if callback is None or drive.t == 1:
+                spreads.append(float(spatial_diversity(batch_run.engine.x[0].astype(float))))
+        if callback is None or batch_run.t == 1:
             return False
         try:
-            best = float(problem.sign * drive.cost[0]), drive.position[0].copy()
-            answer = callback(drive.t - 1, *best)
+            best = float(problem.sign * batch_run.cost[0]), batch_run.position[0].copy()
+            answer = callback(batch_run.t - 1, *best)
             return answer is True or answer is np.True_
         except StopIteration:
             return True
@@ -141,16 +141,16 @@ def run(
     with progress_bar(budget.amount, budget.unit, progress) as advance_bar:
         batch = engines.start(engine, [algorithm], [problem], seeds, trace)
         on_trace = (lambda _, made: traces.append(made)) if trace else None
-        drive = Drive(batch, problem, seeds, budget, None, on_trace)
-        drive.run(watch, every_step=diversity or callback is not None)
+        batch_run = BatchRun(batch, problem, seeds, budget, None, on_trace)
+        batch_run.run(watch, every_step=diversity or callback is not None)
 
-    row = {name: column.tolist()[0] for name, column in drive.columns().items()}
+    row = {name: column.tolist()[0] for name, column in batch_run.columns().items()}
     row["success"] = None if problem.criterion is None else bool(row["success"])
-    curve, spent = map(np.concatenate, zip(*drive.history, strict=True))
+    curve, spent = map(np.concatenate, zip(*batch_run.history, strict=True))
     as_bits = problem.bits is not None and np.isfinite(row["best_value"])
     return Result(
         **row,
-        best_position=drive.position[0].astype(int if as_bits else float),
+        best_position=batch_run.position[0].astype(int if as_bits else float),
         curve=problem.sign * curve,
         curve_evaluations=spent,
         diversity=np.array(spreads) if diversity else None,

@@ -8,8 +8,8 @@ import numpy as np
 
 from .. import checks
 from .distances import hops_from
+from .frames import labels
 from .lineage import carriers, inherit
-from .tables import labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +46,7 @@ def cascade(trace: Trace, discovery: int, definition: str) -> pd.DataFrame:
             "discovery": ids,
             "iteration": t,
             "delay": t - t[0],
-            "distance": hops_from(particle[:1].tolist(), trace.wiring_at(first_heard))[particle],
+            "distance": hops_from(particle[:1].tolist(), trace.adjacency_at(first_heard))[particle],
             "descendant": [bool(path) for path in paths],
             "path": pd.Series(paths, dtype=object),
         }

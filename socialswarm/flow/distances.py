@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
 
 
-def hops_from(origins: Sequence[int], *wirings: Wiring) -> np.ndarray:
-    """Each particle's distance from the nearest origin, on all the wirings' edges; inf for none."""
+def hops_from(origins: Sequence[int], *adjacencies: Adjacency) -> np.ndarray:
+    """Each particle's distance from the nearest origin, on all these edges; inf for none."""
     from scipy.sparse import csgraph
 
     if not len(origins):
-        return np.full(len(wirings[0].nodes), np.inf)
-    return csgraph.dijkstra(_matrix(*wirings), indices=origins, unweighted=True, min_only=True)
+        return np.full(len(adjacencies[0].nodes), np.inf)
+    return csgraph.dijkstra(_matrix(*adjacencies), indices=origins, unweighted=True, min_only=True)
 
 
-def closeness(wiring: Wiring) -> np.ndarray:
+def closeness(adjacency: Adjacency) -> np.ndarray:
     """Each particle's mean of 1 / distance to the others: its harmonic closeness."""
     from scipy.sparse import csgraph
 
-    n, matrix, sums = len(wiring.nodes), _matrix(wiring), []
-    if wiring.complete:
+    n, matrix, sums = len(adjacency.nodes), _matrix(adjacency), []
+    if adjacency.complete:
         return np.full(n, float(n > 1))
     for origins in np.array_split(np.arange(n), 1 + n * n // 2**22):
         hops = csgraph.dijkstra(matrix, indices=origins, unweighted=True)
@@ -30,10 +30,10 @@ def closeness(wiring: Wiring) -> np.ndarray:
     return np.concatenate(sums) / (n - 1)
 
 
-def _matrix(*wirings: Wiring) -> Any:
+def _matrix(*adjacencies: Adjacency) -> Any:
     from scipy.sparse import csr_array
 
-    n = len(wirings[0].nodes)
-    sources = np.concatenate([wiring.sources for wiring in wirings], dtype=np.int32)
-    targets = np.concatenate([wiring.targets for wiring in wirings], dtype=np.int32)
+    n = len(adjacencies[0].nodes)
+    sources = np.concatenate([adjacency.sources for adjacency in adjacencies], dtype=np.int32)
+    targets = np.concatenate([adjacency.targets for adjacency in adjacencies], dtype=np.int32)
     return csr_array((np.ones(len(sources)), (sources, targets)), (n, n))

@@ -80,11 +80,14 @@ def edge_use(trace: Trace, first: int, last: int, counts: Tally) -> tuple[np.nda
 
     Where all the graphs are undirected, an edge stands once and counts as used either way.
     """
-    n, wirings = len(trace.nodes), [wiring for wiring, _ in trace.graphs_during(first, last)]
+    n, adjacencies = (
+        len(trace.nodes),
+        [adjacency for adjacency, _ in trace.graphs_during(first, last)],
+    )
     edges = merged(
-        (w.sources.astype(np.intp) * n + w.targets, np.ones(len(w.sources))) for w in wirings
+        (w.sources.astype(np.intp) * n + w.targets, np.ones(len(w.sources))) for w in adjacencies
     ).keys
-    if any(wiring.directed for wiring in wirings):
+    if any(adjacency.directed for adjacency in adjacencies):
         return edges, np.isin(edges, counts.keys)
     edges = edges[edges // n < edges % n]
     return edges, np.isin(edges, _undirected(counts.keys, n))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..swarm.flight import priorities
+from ..swarm.order import priorities
 
 if TYPE_CHECKING:
     from .trace import Trace

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .. import draws
-from ..swarm.flight import shuffles
-from ..swarm.hearing import fitness_weight, link_holds
-from ..swarm.wiring import spans
+from ..swarm.adjacency import spans
+from ..swarm.links import fitness_weight, link_holds
+from ..swarm.order import shuffles
 
 if TYPE_CHECKING:
     from .trace import Trace
@@ -98,7 +98,7 @@ def blocks(trace: Trace, first: int, last: int, multiple: int = 1) -> Iterator[r
     """The steps from `first` to `last`, in stretches that are a `multiple` long."""
     width = len(trace.nodes)
     if trace.weighting is not None:
-        width += max(len(wiring.sources) for _, wiring in trace.wirings)
+        width += max(len(adjacency.sources) for _, adjacency in trace.adjacencies)
     length = multiple * max(1, BLOCK // (width * multiple))
     return (range(t, min(t + length, last + 1)) for t in range(first, last + 1, length))
 
@@ -120,13 +120,13 @@ def _neighbors(trace: Trace, t: np.ndarray, listener: np.ndarray) -> tuple[np.nd
     """For each edge into a mover on the graph of its step: the move, the source and the weight."""
     own = np.arange(len(t) if trace.include_self else 0)
     parts = [(own, listener[own].astype(np.intp), np.ones(len(own)))]
-    for wiring, steps in trace.graphs_during(int(t[0]), int(t[-1])) if len(t) else ():
+    for adjacency, steps in trace.graphs_during(int(t[0]), int(t[-1])) if len(t) else ():
         low, high = np.searchsorted(t, np.array([steps.start, steps.stop], t.dtype))
-        indptr = np.searchsorted(wiring.targets, np.arange(len(trace.nodes) + 1))
+        indptr = np.searchsorted(adjacency.targets, np.arange(len(trace.nodes) + 1))
         start, count = indptr[listener[low:high]], np.diff(indptr)[listener[low:high]]
         edge = spans(start, count)
         parts.append(
-            (np.arange(low, high).repeat(count), wiring.sources[edge], wiring.weights[edge])
+            (np.arange(low, high).repeat(count), adjacency.sources[edge], adjacency.weights[edge])
         )
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..swarm.flight import spatial_diversity
+from ..swarm.search_space import spatial_diversity
 from . import influence, leadership, lineage
 from .trace import Trace
 

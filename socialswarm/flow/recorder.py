@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..swarm import Swarm
-from ..swarm.flight import Flight
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
+from ..swarm.search_space import SearchSpace
 from .trace import Events, Trace
 
 BUFFER = 2**18  # personal bests held before they are boiled down to discoveries
@@ -20,17 +20,17 @@ def trace_size(iterations: float, n: int) -> float:
 class Recorder:
     """Keeps every informant, and a personal best only where it changes."""
 
-    def __init__(self, flight: Flight, seed: int, wiring: Wiring) -> None:
-        self.flight, self.seed = flight, seed
-        self._wirings = [(1, wiring)]
+    def __init__(self, space: SearchSpace, seed: int, adjacency: Adjacency) -> None:
+        self.space, self.seed = space, seed
+        self._adjacencies = [(1, adjacency)]
         self.silenced: tuple[tuple[int, int], ...] = ()
         self.withheld: tuple[tuple[int, int, int], ...] = ()
         self.reseeded: tuple[tuple[int, int], ...] = ()
-        self._index = np.min_scalar_type(-flight.n - 1)
+        self._index = np.min_scalar_type(-space.n - 1)
         self._informants: list[np.ndarray] = []
         self._events: list[Events] = []
         self._pending: list[np.ndarray] = []
-        self._costs = np.full((1, flight.n), np.inf)  # the last row that was boiled down
+        self._costs = np.full((1, space.n), np.inf)  # the last row that was boiled down
         self._done = self._waiting = 0  # rows boiled down, and rows pending
 
     def add(self, best_costs: np.ndarray, informants: np.ndarray) -> None:
@@ -38,7 +38,7 @@ class Recorder:
         self._informants.append(informants.astype(self._index))
         self._pending.append(best_costs)
         self._waiting += len(best_costs)
-        if self._waiting * self.flight.n >= BUFFER:
+        if self._waiting * self.space.n >= BUFFER:
             self._boil_down()
 
     def plant(self, particle: int, cost: float) -> None:
@@ -48,30 +48,33 @@ class Recorder:
         self._costs[0, particle] = cost
         self._found([self._done - 1], [particle], np.array([cost]), planted=True)
 
-    def rewire(self, iteration: int, wiring: Wiring) -> None:
+    def rewire(self, iteration: int, adjacency: Adjacency) -> None:
         """Record the graph that steps use from `iteration` on."""
         # A graph may change at every step, so keep a copy that takes a few bytes an edge.
-        sources, targets = wiring.sources.astype(self._index), wiring.targets.astype(self._index)
-        plain = (wiring.weights == 1).all()
-        weights = np.broadcast_to(1.0, len(sources)) if plain else wiring.weights
-        copy = Wiring(wiring.nodes, sources, targets, weights, wiring.directed)
-        self._wirings.append((iteration, copy))
+        sources, targets = (
+            adjacency.sources.astype(self._index),
+            adjacency.targets.astype(self._index),
+        )
+        plain = (adjacency.weights == 1).all()
+        weights = np.broadcast_to(1.0, len(sources)) if plain else adjacency.weights
+        copy = Adjacency(adjacency.nodes, sources, targets, weights, adjacency.directed)
+        self._adjacencies.append((iteration, copy))
 
     def logs(self) -> list[list[Any]]:
         """The lists of what was recorded. They only grow, and their entries never change."""
-        return [self._informants, self._events, self._pending, self._wirings]
+        return [self._informants, self._events, self._pending, self._adjacencies]
 
     def trace(self, positions: np.ndarray) -> Trace:
         self._boil_down()
-        swarm = self.flight.swarm
+        swarm = self.space.swarm
         return Trace(
-            nodes=self._wirings[0][1].nodes,
+            nodes=self._adjacencies[0][1].nodes,
             informants=np.concatenate(self._informants)[1:],
             events=Events(*map(np.concatenate, zip(*self._events, strict=True))),
-            wirings=tuple(dict(self._wirings).items()),
+            adjacencies=tuple(dict(self._adjacencies).items()),
             positions=positions,
             seed=self.seed,
-            maximize=self.flight.problem.maximize,
+            maximize=self.space.problem.maximize,
             order=swarm.order,
             include_self=swarm.include_self,
             link_failure=swarm.link_failure,
@@ -87,7 +90,7 @@ class Recorder:
             return
         costs = np.concatenate([self._costs, *self._pending])
         changed = np.flatnonzero(costs[1:] != costs[:-1])
-        steps, particles = np.divmod(changed, self.flight.n)
+        steps, particles = np.divmod(changed, self.space.n)
         self._found(steps + self._done, particles, costs[1:].ravel()[changed], planted=False)
         self._costs, self._pending = costs[-1:].copy(), []
         self._done, self._waiting = self._done + self._waiting, 0
@@ -97,7 +100,7 @@ class Recorder:
             Events(
                 np.asarray(iterations, np.int32),
                 np.asarray(particles, self._index),
-                self.flight.problem.sign * costs,
+                self.space.problem.sign * costs,
                 np.full(len(costs), planted),
             )
         )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
 from ..topologies.labels import decode, encode
 
 if TYPE_CHECKING:
@@ -24,25 +24,25 @@ EVENTS = ("iteration", "particle", "value", "planted")
 
 
 def save(trace: Trace, path: str | os.PathLike[str]) -> None:
-    wirings = [wiring for _, wiring in trace.wirings]
-    weighted = [not (wiring.weights == 1).all() for wiring in wirings]
+    adjacencies = [adjacency for _, adjacency in trace.adjacencies]
+    weighted = [not (adjacency.weights == 1).all() for adjacency in adjacencies]
     header = {name: getattr(trace, name) for name in (*SETTINGS, *INTERVENTIONS)} | {
         "socialswarm_trace": FORMAT,
         "nodes": [encode(label) for label in trace.nodes],
         "graphs": [
-            [int(first), len(wiring.sources), wiring.directed, has_weights]
-            for (first, wiring), has_weights in zip(trace.wirings, weighted, strict=True)
+            [int(first), len(adjacency.sources), adjacency.directed, has_weights]
+            for (first, adjacency), has_weights in zip(trace.adjacencies, weighted, strict=True)
         ],
     }
-    weights = [w.weights for w, has in zip(wirings, weighted, strict=True) if has]
+    weights = [w.weights for w, has in zip(adjacencies, weighted, strict=True) if has]
     index = trace.informants.dtype
     arrays: dict[str, Any] = {
         "header": np.array(json.dumps(header).encode()),
         "informants": trace.informants,
         "positions": trace.positions,
         "places": trace.places,
-        "sources": np.concatenate([wiring.sources for wiring in wirings], dtype=index),
-        "targets": np.concatenate([wiring.targets for wiring in wirings], dtype=index),
+        "sources": np.concatenate([adjacency.sources for adjacency in adjacencies], dtype=index),
+        "targets": np.concatenate([adjacency.targets for adjacency in adjacencies], dtype=index),
         "weights": np.concatenate([np.empty(0), *weights]),
         **trace.events._asdict(),
     }
@@ -68,18 +68,18 @@ def _fields(header: dict[str, Any], archive: Any) -> dict[str, Any]:
     nodes = tuple(map(decode, header["nodes"]))
     sources, targets, weights = archive["sources"], archive["targets"], archive["weights"]
     ends = np.cumsum([0, *(graph[1] for graph in header["graphs"])])
-    wirings = []
+    adjacencies = []
     for (first, size, directed, weighted), (a, b) in zip(
         header["graphs"], pairwise(ends), strict=True
     ):
         own, weights = (
             np.split(weights, [size]) if weighted else (np.broadcast_to(1.0, size), weights)
         )
-        wirings.append((first, Wiring(nodes, sources[a:b], targets[a:b], own, directed)))
+        adjacencies.append((first, Adjacency(nodes, sources[a:b], targets[a:b], own, directed)))
     return {
         "nodes": nodes,
         "events": [archive[name] for name in EVENTS],
-        "wirings": tuple(wirings),
+        "adjacencies": tuple(adjacencies),
         **{name: archive[name] for name in ("informants", "positions", "places")},
         **{name: header[name] for name in SETTINGS},
         **{name: tuple(map(tuple, header[name])) for name in INTERVENTIONS},

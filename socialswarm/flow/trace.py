@@ -14,8 +14,8 @@ import networkx as nx
 import numpy as np
 
 from .. import checks
-from ..swarm.wiring import Wiring
-from . import cascades, influence, leadership, lineage, listening, storage, tables
+from ..swarm.adjacency import Adjacency
+from . import cascades, frames, influence, leadership, lineage, listening, storage
 from .influence import Tally
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Trace:
     nodes: tuple[Hashable, ...]
     informants: np.ndarray  # (iterations, particles): row t - 1 is step t; -1 for nobody
     events: Events
-    wirings: tuple[tuple[int, Wiring], ...]  # each graph, with the first step taken on it
+    adjacencies: tuple[tuple[int, Adjacency], ...]  # each graph, with the first step taken on it
     positions: np.ndarray  # (particles, dimensions), after the last step
     seed: int
     maximize: bool
@@ -74,20 +74,20 @@ class Trace:
     @cached_property
     def discoveries(self) -> pd.DataFrame:
         """A row a discovery: id, iteration, particle, value, and parent (-1 for none)."""
-        return tables.discoveries(self, np.arange(len(self.events.value)))
+        return frames.discoveries(self, np.arange(len(self.events.value)))
 
     def moves(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
         """A row a particle a step: its informant, and its best's id and value after the step."""
-        return tables.moves(self, *self._window(first, last))
+        return frames.moves(self, *self._window(first, last))
 
     def voices(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
         """A row for each discovery that guided a move, with its source and share of the pull."""
-        return tables.voices(self, *self._window(first, last))
+        return frames.voices(self, *self._window(first, last))
 
     def graph(self, iteration: int = 1) -> nx.Graph:
         """The graph that a step was taken on, before any links failed."""
         step = checks.whole("iteration", iteration, 1, max(1, self.iterations))
-        graph = self.wiring_at(step).graph()
+        graph = self.adjacency_at(step).graph()
         nx.set_node_attributes(graph, dict(zip(self.nodes, self.places, strict=False)), "pos")
         return graph
 
@@ -127,7 +127,7 @@ class Trace:
         credit among all lines of descent.
         """
         ids, weights = lineage.ancestors(self, self._discovery(discovery, -1))
-        return tables.discoveries(self, ids).assign(weight=weights)
+        return frames.discoveries(self, ids).assign(weight=weights)
 
     # Influence
 
@@ -135,19 +135,19 @@ class Trace:
         """Who informed whom. On u → v, `weight` counts the steps in which v followed u, and
         `discoveries` those of them in which v improved. Nodes count theirs in `followed_self`.
         """
-        return tables.influence_graph(self, *self._window(first, last))
+        return frames.influence_graph(self, *self._window(first, last))
 
     def influence(
         self,
         first: int = 1,
         last: int | None = None,
-        centralities: tables.Centralities | None = None,
+        centralities: frames.Centralities | None = None,
     ) -> pd.DataFrame:
         """Each particle's share of all the following of others, beside its degree and closeness.
 
         `centralities` adds columns, as in `{"betweenness": nx.betweenness_centrality}`.
         """
-        return tables.influence_shares(self, *self._window(first, last), centralities or {})
+        return frames.influence_shares(self, *self._window(first, last), centralities or {})
 
     def unused_edges(self, first: int = 1, last: int | None = None) -> list[tuple[Hashable, ...]]:
         """The edges along which nobody followed; in an undirected graph, either way."""
@@ -158,7 +158,7 @@ class Trace:
     @cached_property
     def leaders(self) -> pd.DataFrame:
         """A row an iteration: who held the swarm's best after it, and whether that `changed`."""
-        return tables.leaders(self)
+        return frames.leaders(self)
 
     def interaction_diversity(
         self, first: int = 1, last: int | None = None, window: int | Iterable[int] | None = None
@@ -207,16 +207,16 @@ class Trace:
         """The discoveries' values, negated where the problem is maximized."""
         return -self.events.value if self.maximize else self.events.value
 
-    def wiring_at(self, step: int) -> Wiring:
+    def adjacency_at(self, step: int) -> Adjacency:
         """The graph of one step, as arrays."""
-        return self.wirings[bisect_right(self.wirings, step, key=itemgetter(0)) - 1][1]
+        return self.adjacencies[bisect_right(self.adjacencies, step, key=itemgetter(0)) - 1][1]
 
-    def graphs_during(self, first: int, last: int) -> list[tuple[Wiring, range]]:
+    def graphs_during(self, first: int, last: int) -> list[tuple[Adjacency, range]]:
         """Each graph of some steps, as arrays, with those of the steps that were taken on it."""
-        low, high = (bisect_right(self.wirings, t, key=itemgetter(0)) for t in (first, last))
-        used = self.wirings[low - 1 : high] if first <= last else ()
+        low, high = (bisect_right(self.adjacencies, t, key=itemgetter(0)) for t in (first, last))
+        used = self.adjacencies[low - 1 : high] if first <= last else ()
         starts = [first, *(start for start, _ in used[1:]), last + 1]
-        return [(wiring, range(*starts[k : k + 2])) for k, (_, wiring) in enumerate(used)]
+        return [(adjacency, range(*starts[k : k + 2])) for k, (_, adjacency) in enumerate(used)]
 
     @cached_property
     def _turns(self) -> np.ndarray:

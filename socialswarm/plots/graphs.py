@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from ..swarm.wiring import Wiring
-from ..swarm.wiring import places as given_places
+from ..swarm.adjacency import Adjacency
+from ..swarm.adjacency import places as given_places
 from .style import COLORS, GRAY, axes, plain
 
 
@@ -18,13 +18,13 @@ def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     Nodes' own "pos" attributes come first. A cycle, a complete graph or a rewired ring lattice
     goes on a circle; any other graph is laid out by distance along its edges.
     """
-    wiring = Wiring.of(graph)
-    n, given = len(wiring.nodes), given_places(graph)
+    adjacency = Adjacency.of(graph)
+    n, given = len(adjacency.nodes), given_places(graph)
     simple = nx.empty_graph(n)
-    simple.add_edges_from(zip(wiring.sources.tolist(), wiring.targets.tolist(), strict=True))
+    simple.add_edges_from(zip(adjacency.sources.tolist(), adjacency.targets.tolist(), strict=True))
     around = sum(simple.has_edge(i, (i + 1) % n) for i in range(n))
     if given:
-        places = {i: given[label] for i, label in enumerate(wiring.nodes)}
+        places = {i: given[label] for i, label in enumerate(adjacency.nodes)}
     elif n < 3 or not simple.edges or (around >= 0.8 * n and nx.transitivity(simple) > 0.2):
         places = nx.circular_layout(simple)
     elif not nx.is_connected(simple) or n > 300:
@@ -34,7 +34,7 @@ def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     else:
         places = nx.kamada_kawai_layout(simple, pos=nx.spring_layout(simple, seed=0))
     xy = nx.rescale_layout(np.array([places[i] for i in range(n)], dtype=float))
-    return dict(zip(wiring.nodes, xy, strict=True))
+    return dict(zip(adjacency.nodes, xy, strict=True))
 
 
 def network(

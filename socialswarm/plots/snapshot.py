@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from PIL import Image
 
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
 from .curves import convergence
 from .snapshot_network import NetworkPanel
 from .snapshot_space import Slice, SpacePanel
@@ -27,7 +27,7 @@ class Snapshot:
     """A swarm after one step. Arrays have a row a particle."""
 
     iteration: int
-    wiring: Wiring
+    adjacency: Adjacency
     positions: np.ndarray
     previous: np.ndarray  # where they were a step before
     values: np.ndarray  # at the positions; NaN if not evaluated
@@ -44,7 +44,7 @@ class Subject:
 
     title: str
     places: Mapping[Hashable, np.ndarray]
-    wiring: Wiring  # at the start
+    adjacency: Adjacency  # at the start
     maximize: bool
     hears_all: bool
     landscape: Callable[[np.ndarray], Slice] | None  # through a point; None for bit strings
@@ -75,7 +75,7 @@ class Picture:
         for subject, network, space in zip(subjects, networks, spaces, strict=True):
             network.set_title(shortened(subject.title, 42 if k == 1 else 30), fontsize=10, pad=2)
             panels = (
-                NetworkPanel(network, subject.places, subject.wiring),
+                NetworkPanel(network, subject.places, subject.adjacency),
                 SpacePanel(space, list(subject.places)),
             )
             self._panels.append(panels)
@@ -91,7 +91,7 @@ class Picture:
         self._key = self.figure.text(0.5, 0.012, key, ha="center", va="bottom", fontsize=8)
         self._key.set(color="0.25", animated=True)  # which leaves it to `_paint`
         self.figure.patch.set_visible(False)
-        self._wirings: list[Wiring] = []
+        self._adjacencies: list[Adjacency] = []
         self._background: Any = None
 
     def draw(
@@ -121,17 +121,20 @@ class Picture:
         self._draw_curves(snapshots, curves)
         step = max(snapshot.iteration for snapshot in snapshots)
         self._heading.set_text(f"{shortened(self.caption, 80)}, step {step:,}")
-        return self._paint([snapshot.wiring for snapshot in snapshots])
+        return self._paint([snapshot.adjacency for snapshot in snapshots])
 
-    def _paint(self, wirings: list[Wiring]) -> Image.Image:
+    def _paint(self, adjacencies: list[Adjacency]) -> Image.Image:
         """Render the figure on a background of the key and edges, kept until a graph changes."""
         renderer = self._canvas.get_renderer()
-        if wirings != self._wirings:
+        if adjacencies != self._adjacencies:
             np.asarray(renderer.buffer_rgba())[:] = 255
             self._key.draw(renderer)
-            for (network, _), wiring in zip(self._panels, wirings, strict=True):
-                network.paint_edges(wiring)
-            self._wirings, self._background = wirings, renderer.copy_from_bbox(self.figure.bbox)
+            for (network, _), adjacency in zip(self._panels, adjacencies, strict=True):
+                network.paint_edges(adjacency)
+            self._adjacencies, self._background = (
+                adjacencies,
+                renderer.copy_from_bbox(self.figure.bbox),
+            )
         renderer.restore_region(self._background)
         self.figure.draw(renderer)
         return Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")

@@ -15,7 +15,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Bbox
 from scipy.spatial import KDTree
 
-from ..swarm.wiring import Wiring
+from ..swarm.adjacency import Adjacency
 from .snapshot_style import PICKED, STAR, Panel, shortened
 from .style import GRAY
 
@@ -28,7 +28,9 @@ MOST_LABELS = 60
 
 
 class NetworkPanel(Panel):
-    def __init__(self, ax: Axes, places: Mapping[Hashable, np.ndarray], wiring: Wiring) -> None:
+    def __init__(
+        self, ax: Axes, places: Mapping[Hashable, np.ndarray], adjacency: Adjacency
+    ) -> None:
         super().__init__(ax)
         self.xy = _spread(np.array(list(places.values())))
         self.unit = ax.bbox.width * 72 / ax.figure.dpi / (2 * REACH)  # points in a layout's unit
@@ -36,7 +38,7 @@ class NetworkPanel(Panel):
         ax.set(xlim=(-REACH, REACH), ylim=(-REACH, REACH))
         ax.set_axis_off()
         self.inside = self.size >= 8.5 and all(len(str(label)) <= 2 for label in places)
-        self.labels = self._label(wiring) if len(places) <= MOST_LABELS else None
+        self.labels = self._label(adjacency) if len(places) <= MOST_LABELS else None
 
     def draw(self, now: Snapshot, colors: np.ndarray, picked: int | None) -> None:
         self.wipe()
@@ -51,10 +53,10 @@ class NetworkPanel(Panel):
         if picked is not None:
             self.pick(self.xy[picked], self.size)
 
-    def paint_edges(self, wiring: Wiring) -> None:
+    def paint_edges(self, adjacency: Adjacency) -> None:
         """Put the edges straight on the canvas. They do not stay in the figure."""
-        u, v = wiring.sources, wiring.targets
-        if not wiring.directed:
+        u, v = adjacency.sources, adjacency.targets
+        if not adjacency.directed:
             u, v = u[u < v], v[u < v]
         edges: Artist
         if len(u) > MOST_EDGES:
@@ -93,15 +95,15 @@ class NetworkPanel(Panel):
         )
         self.marks.append(arrows)
 
-    def _label(self, wiring: Wiring) -> PathCollection:
+    def _label(self, adjacency: Adjacency) -> PathCollection:
         """Labels on the nodes if all fit there; otherwise beside them, wherever there is room."""
         centers, radius = self.xy * self.unit, self.size / 2
         taken = [Bbox([center - radius, center + radius]) for center in centers]
         font = min(8, 0.66 * self.size) if self.inside else 7
         paths = []
-        for i, (label, center) in enumerate(zip(wiring.nodes, centers, strict=True)):
+        for i, (label, center) in enumerate(zip(adjacency.nodes, centers, strict=True)):
             others = np.append(
-                wiring.sources[wiring.targets == i], wiring.targets[wiring.sources == i]
+                adjacency.sources[adjacency.targets == i], adjacency.targets[adjacency.sources == i]
             )
             text = TextPath((0, 0), shortened(label, 12) or "·", size=font)
             low, high = text.vertices.min(axis=0), text.vertices.max(axis=0)

@@ -1,19 +1,16 @@
-"""Many trials: their design, running, storage, statistics and report."""
+"""Many trials: their design, running, storage and results."""
 
 from .families import GraphFamily, ProblemFamily
 from .prediction import Predictor, cross_validate, noise_ceiling
-from .report import Claim, Report
 from .resampling import bootstrap
 from .results import Results, load_results
 from .search import search_graphs
 from .study import Study
 
 __all__ = [
-    "Claim",
     "GraphFamily",
     "Predictor",
     "ProblemFamily",
-    "Report",
     "Results",
     "Study",
     "bootstrap",

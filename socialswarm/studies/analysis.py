@@ -6,7 +6,7 @@ import pandas as pd
 
 
 def _statistics() -> Any:
-    from . import statistics  # scipy.stats is slow to import
+    from .. import statistics  # scipy.stats is slow to import
 
     return statistics
 

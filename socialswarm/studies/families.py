@@ -105,7 +105,7 @@ class GraphFamily(Family):
         return Swarm(made, **self.swarm)
 
     def same(self, a: Swarm, b: Swarm) -> bool:
-        return a.wiring.same_edges(b.wiring)
+        return a.adjacency.same_edges(b.adjacency)
 
 
 class ProblemFamily(Family):

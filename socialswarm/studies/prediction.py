@@ -107,7 +107,7 @@ def share_below(seen: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _numbers(table: pd.DataFrame, setting: str, name: str) -> np.ndarray:
-    from .statistics.measures import numbers  # scipy.stats is slow to import
+    from ..statistics.responses import numbers  # scipy.stats is slow to import
 
     return numbers(table, checks.choice(setting, name, table.columns))
 

@@ -11,17 +11,17 @@ import networkx as nx
 import pandas as pd
 
 from ..driver.budget import Budget
-from . import tables
+from . import columns
 from .analysis import Analysis
 from .design import Condition, of_replicate
+from .manifest import algorithm_of, graph_of, problem_of
 from .probes import behavior, is_own
-from .record import algorithm_of, graph_of, problem_of
-from .report import Report
 from .storage import Folder
 from .trials import Trials
 
 if TYPE_CHECKING:
     from ..agents import SwarmModel
+    from ..report import Report
 
 
 class Results(Analysis):
@@ -44,8 +44,8 @@ class Results(Analysis):
         self._trials, self.settings = trials, trials.record
         self._algorithms = {condition.name: condition for condition in algorithms}
         self._problems = {condition.name: condition for condition in problems}
-        self.table = tables.assemble(trials.rows, trials.record, trials.graphs)
-        self.failures = pd.DataFrame(failures, columns=[*tables.IDENTITY, "error", "traceback"])
+        self.table = columns.assemble(trials.rows, trials.record, trials.graphs)
+        self.failures = pd.DataFrame(failures, columns=[*columns.IDENTITY, "error", "traceback"])
         self.seed: int = self.settings["settings"]["seed"]
         self.paired = self.settings["settings"]["paired"]
         self.budget = Budget(**self.settings["settings"]["budget"])
@@ -115,7 +115,7 @@ class Results(Analysis):
 
     def report(self, title: str = "Study report") -> Report:
         """Rankings, tests, figures and settings, to `save` as one page or `export` as files."""
-        from .report.contents import on_study
+        from ..report.contents import on_study
 
         return on_study(self, title)
 

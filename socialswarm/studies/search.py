@@ -61,7 +61,7 @@ def search_graphs(
     size, rng, names = len(graphs), np.random.default_rng(seed), count(len(graphs))
 
     def run(name: str, swarms: dict[str, Swarm], trials: int) -> pd.DataFrame:
-        from .statistics.measures import losses  # scipy.stats is slow to import
+        from ..statistics.responses import losses  # scipy.stats is slow to import
 
         own_seed = int(draws.derive(seed, "search", name).item())
         study = Study(swarms, problems, trials, iterations, seed=own_seed, paired=False)
@@ -105,7 +105,7 @@ def _checked(starts: Iterable[nx.Graph], rival: Swarm) -> dict[str, nx.Graph]:
     checks.whole("the number of starts", len(given), 2)
     graphs = {}
     for number, start in enumerate(given):
-        graph = Swarm(start).wiring.graph()  # in the particles' order, without loops or repeats
+        graph = Swarm(start).adjacency.graph()  # in the particles' order, without loops or repeats
         if len(graph) != rival.size or graph.is_directed() or not nx.is_connected(graph):
             raise ValueError(
                 f"starts must be connected, undirected graphs of the rival's {rival.size} nodes; "

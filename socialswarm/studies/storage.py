@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from .record import Graphs, Record
+from .manifest import Graphs, Record
 
 FORMAT = 1
 LOCK, TEMPORARY = ".lock", ".writing-"

@@ -25,11 +25,11 @@ from ..flow import Trace
 from ..flow.measures import MEASURES
 from ..flow.recorder import trace_size
 from ..topologies import describe, measurable
-from . import plan, probes, tables
+from . import batching, columns, probes
 from .design import Condition, algorithm_conditions, problem_conditions
 from .execution import execute, workers
+from .manifest import Graphs, Record, algorithm_record, merged, only_with_rows, problem_record
 from .probes import Flow
-from .record import Graphs, Record, algorithm_record, merged, only_with_rows, problem_record
 from .results import Results
 from .storage import FORMAT, Folder
 from .trials import Trials
@@ -120,9 +120,9 @@ class Study:
             earlier = self._resume(store)
             if check_objective:
                 earlier.check_objectives(self.problems)
-            identity = plan.identify(self)
+            identity = batching.identify(self)
             missing = earlier.lacks(identity["trial_id"])
-            groups = plan.group(self, engine, missing, identity["seed"].to_numpy())
+            groups = batching.group(self, engine, missing, identity["seed"].to_numpy())
             if store:
                 store.write_design(earlier.record, earlier.graphs)
             parts, failures, done = list(earlier.parts), [], 0
@@ -134,7 +134,7 @@ class Study:
                     done += 1
                     failures.append(trial | {"error": error, "traceback": traceback})
                 if finished.batches:
-                    parts.append(tables.part(identity, finished.batches, earlier.record))
+                    parts.append(columns.part(identity, finished.batches, earlier.record))
                     done += len(parts[-1])
                     if store:
                         store.write_part(parts[-1])
@@ -207,7 +207,7 @@ class Study:
         if store is None:
             return Trials(record, graphs, [], {})
         parts = store.parts()
-        held = {name: store.table(name) for name in tables.stored_columns(record)}
+        held = {name: store.table(name) for name in columns.stored_columns(record)}
         if stored and (stored := only_with_rows(stored, Trials(stored, graphs, parts, held).rows)):
             record = merged(stored, record)
         return Trials(record, graphs, parts, held)
@@ -221,7 +221,7 @@ class Study:
                 entry["own_code_behavior"] = probes.behavior(condition.members[0], self.budget)
             for swarm, graph_id in zip(condition.members, entry.get("graphs", ()), strict=False):
                 if self.graph_measures and not graphs[graph_id].get("edges", -1) >= 0:
-                    graph = swarm.wiring.graph()
+                    graph = swarm.adjacency.graph()
                     graphs[graph_id] |= describe(graph, measurable(graph))
         settings = {
             "seed": self.seed,
@@ -261,7 +261,7 @@ def _flow(given: bool | Iterable[str] | Flow) -> dict[str, Callable[[Trace], flo
     for name, function in given.items():
         if not (isinstance(name, str) and name.isidentifier() and callable(function)):
             raise ValueError(f"flow must map identifiers to functions; got {name!r}: {function!r}")
-        if name in tables.RESERVED:
+        if name in columns.RESERVED:
             raise ValueError(f"a study has a column {name!r} already; rename the flow measure")
     return dict(given)
 

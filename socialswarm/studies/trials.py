@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..problems import Problem
-from . import tables
+from . import columns
 from .design import Condition
+from .manifest import Graphs, Record, merged
 from .probes import is_own
-from .record import Graphs, Record, merged
 from .storage import Folder
 
 
@@ -30,15 +30,15 @@ class Trials:
         """What each trial gave; None if there is none."""
         rows = self._gather("results")
         if rows is None or self.only is None:
-            return rows and tables.in_order(rows, self.record)
-        return tables.lookup(rows, self.only.filter(pc.is_in(self.only, rows["trial_id"]))) or None
+            return rows and columns.in_order(rows, self.record)
+        return columns.lookup(rows, self.only.filter(pc.is_in(self.only, rows["trial_id"]))) or None
 
     def table(self, name: str) -> pa.Table:
         """The "results", "curves" or "positions" as they are stored, in the order of `rows`."""
         assert self.rows is not None
         if name != "results":
-            return tables.lookup(self._gather(name), self.rows["trial_id"])
-        design = tables.assemble(self.rows, self.record, self.graphs).iloc[
+            return columns.lookup(self._gather(name), self.rows["trial_id"])
+        design = columns.assemble(self.rows, self.record, self.graphs).iloc[
             :, self.rows.num_columns :
         ]
         added = pa.Table.from_pandas(design, preserve_index=False)
@@ -65,7 +65,7 @@ class Trials:
                 rows = rows[replicate[rows] < len(condition.members)]
                 rows = rows[np.unique(replicate[rows], return_index=True)[1]]
             else:  # a few trials that started apart
-                rows = rows[np.sort(np.unique(seed[rows], return_index=True)[1])][: tables.PROBED]
+                rows = rows[np.sort(np.unique(seed[rows], return_index=True)[1])][: columns.PROBED]
             for row in rows.tolist():
                 self.check_objective(condition.member(replicate[row]), row, positions)
 
@@ -86,9 +86,9 @@ class Trials:
                     )
 
     def _gather(self, name: str) -> pa.Table | None:
-        columns = tables.stored_columns(self.record)[name]
+        stored_columns = columns.stored_columns(self.record)[name]
         stored = None
         if self.folder and name not in self.held:
             stored = self.folder.table(name)
             merged(self.folder.record() or self.record, self.record)  # it may hold another by now
-        return tables.gather([self.held.get(name, stored), *self.parts], columns)
+        return columns.gather([self.held.get(name, stored), *self.parts], stored_columns)

@@ -10,10 +10,10 @@ import networkx as nx
 
 from .. import checks
 from ..problems import Problem
+from .adjacency import Adjacency, places
 from .boundaries import BOUNDARIES
 from .rewiring import AdaptiveRandom, Rewire, Schedule
 from .rules import Constriction, Rule
-from .wiring import Wiring, places
 
 ORDERS = ("synchronous", "sequential", "shuffled")
 INITIAL_VELOCITIES = ("half-difference", "uniform", "zero")
@@ -52,7 +52,7 @@ class Swarm:
     <Swarm: 5 particles, 5 edges, Constriction(chi=0.729844, phi=2.05), order='shuffled'>
     """
 
-    wiring: Wiring
+    adjacency: Adjacency
     drawing: tuple[str, dict[Hashable, Any]]  # the graph's name, and any "pos" of its nodes
     rule: Rule
     include_self: bool
@@ -93,7 +93,7 @@ class Swarm:
     @property
     def nodes(self) -> tuple[Hashable, ...]:
         """The labels of the particles, in their order."""
-        return self.wiring.nodes
+        return self.adjacency.nodes
 
     @property
     def size(self) -> int:
@@ -102,7 +102,7 @@ class Swarm:
     @cached_property
     def graph(self) -> nx.Graph:
         """The graph as the swarm reads it, frozen, with its name and any "pos" of its nodes."""
-        graph = self.wiring.graph()
+        graph = self.adjacency.graph()
         graph.name, positions = self.drawing
         nx.set_node_attributes(graph, positions, "pos")
         return nx.freeze(graph)
@@ -117,7 +117,7 @@ class Swarm:
     def everyone_hears_the_best(self) -> bool:
         """Whether informants can be found in O(n), without looking at the edges."""
         changing = self.link_failure or self.rewire is not None
-        return self.wiring.complete and not (changing or self.rule.hears_all)
+        return self.adjacency.complete and not (changing or self.rule.hears_all)
 
     @property
     def weighted(self) -> bool:
@@ -145,7 +145,7 @@ class Swarm:
         if isinstance(rewire, AdaptiveRandom):
             rewire = {"name": "AdaptiveRandom", "k": rewire.k}
         elif isinstance(rewire, Schedule):
-            rewire = {"name": "Schedule", "iterations": list(rewire.wirings)}
+            rewire = {"name": "Schedule", "iterations": list(rewire.adjacencies)}
         elif rewire is not None:
             rewire = {"name": getattr(rewire, "__name__", type(rewire).__name__)}
         return {name: getattr(self, name) for name in SETTINGS} | {
@@ -161,14 +161,14 @@ class Swarm:
         return {k: v for k, v in vars(self).items() if k not in ("graph", "kind")}
 
     def __repr__(self) -> str:
-        edges = len(self.wiring.sources) // (1 if self.wiring.directed else 2)
+        edges = len(self.adjacency.sources) // (1 if self.adjacency.directed else 2)
         defaults = Swarm.__init__.__kwdefaults__ or {}
         changed = [f"{k}={v!r}" for k in defaults if (v := getattr(self, k)) != defaults[k]]
         parts = [f"{self.size} particles", f"{edges} edges", repr(self.rule), *changed]
         return f"<Swarm: {', '.join(parts)}>"
 
     def _read(self, graph: nx.Graph) -> None:
-        vars(self)["wiring"] = Wiring.of(graph)
+        vars(self)["adjacency"] = Adjacency.of(graph)
         vars(self)["drawing"] = str(graph.name), places(graph)
 
     def _set(self, settings: dict[str, Any]) -> None:
@@ -189,13 +189,13 @@ class Swarm:
         if not (self.particle is None or hasattr(self.particle, "listen")):
             raise TypeError(f"particle must be a subclass of ss.Particle; got {self.particle!r}")
         self._check_rule()
-        scheduled = self.rewire.wirings if isinstance(self.rewire, Schedule) else {}
-        for t, wiring in scheduled.items():
-            if wiring.nodes != self.nodes:
+        scheduled = self.rewire.adjacencies if isinstance(self.rewire, Schedule) else {}
+        for t, adjacency in scheduled.items():
+            if adjacency.nodes != self.nodes:
                 raise ValueError(f"the graph scheduled at {t} must have the swarm's nodes")
         if self.weighted:
-            for wiring in (self.wiring, *scheduled.values()):
-                wiring.check_weights()
+            for adjacency in (self.adjacency, *scheduled.values()):
+                adjacency.check_weights()
 
     def _check_rule(self) -> None:
         rule, name = self.rule, type(self.rule).__name__

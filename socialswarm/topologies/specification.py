@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 
 from socialswarm.topologies.checks import affordable, whole
-from socialswarm.topologies.measures import describe, hops
+from socialswarm.topologies.description import describe, hops
 
 Target = float | str | tuple[float, float] | None
 Edges = np.ndarray  # (edges, 2) node numbers

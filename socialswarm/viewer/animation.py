@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 from .. import checks
-from ..agents import SwarmModel, display
+from ..agents import SwarmModel
 from ..plots.snapshot import reduced
 from ..plots.snapshot_style import Scale
+from . import display
 from .playback import Playback, checked
 
 MOST_MODELS, MOST_STEPS = 4, 1000

@@ -8,8 +8,9 @@ from typing import Any
 import solara
 from solara.components.applayout import should_use_embed
 
-from ..agents import SwarmModel, display
+from ..agents import SwarmModel
 from ..plots.snapshot import Picture
+from . import display
 from .playback import detached
 from .session import DEFAULTS, MENUS, Session, chosen, partner
 

@@ -7,9 +7,10 @@ from typing import Any
 from PIL.Image import Image
 
 from .. import checks
-from ..agents import Particle, SwarmModel, display
+from ..agents import Particle, SwarmModel
 from ..agents.explanation import Explanation, explain
-from ..agents.landscape import private
+from . import display
+from .landscape import private
 
 
 def picture(
@@ -56,7 +57,7 @@ class Playback:
         self.model = detached(model)
         self.first, self.last = model.iteration, model.iteration + checks.whole("steps", steps)
         n, d = model.positions.shape
-        step_size = n * (1500.0 + 80 * d) + 8 * len(model.wiring.sources)
+        step_size = n * (1500.0 + 80 * d) + 8 * len(model.adjacency.sources)
         checks.fits(f"keeping {steps:,} steps of {n:,} particles", steps * step_size)
         self.snapshots = [display.snapshot(self.model)]
         self._particles = [self._copies()]

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from .. import problems, topologies
-from ..agents import SwarmModel, display
+from ..agents import SwarmModel
 from ..plots.snapshot import Picture, as_png
 from ..swarm import Swarm
 from ..swarm.rules import RULES
+from . import display
 
 PROBLEMS: dict[str, Callable[[], problems.Problem]] = {
     **{

@@ -5,9 +5,10 @@ from collections.abc import Hashable
 from typing import Any
 
 from .. import checks
-from ..agents import SwarmModel, display
+from ..agents import SwarmModel
 from ..agents.explanation import Explanation
 from ..plots.snapshot import as_png
+from . import display
 from .extras import require
 from .playback import Playback
 

@@ -23,7 +23,7 @@ def assert_same(a, b):
     assert np.array_equal(a.positions, b.positions)
     assert (a.iteration, a.evaluations, a.best_value) == (b.iteration, b.evaluations, b.best_value)
     assert a.trace.discoveries.equals(b.trace.discoveries)
-    assert [t for t, _ in a.trace.wirings] == [t for t, _ in b.trace.wirings]
+    assert [t for t, _ in a.trace.adjacencies] == [t for t, _ in b.trace.adjacencies]
     for frame in ("get_model_vars_dataframe", "get_agent_vars_dataframe"):
         assert getattr(a.datacollector, frame)().equals(getattr(b.datacollector, frame)())
 

@@ -143,7 +143,7 @@ def assert_engines_agree(swarms, problems, seeds, steps=12):
             ours, theirs = engine.take_trace(k), model.trace
             assert np.array_equal(ours.informants, theirs.informants)
             assert all(map(np.array_equal, ours.events, theirs.events))
-            for (t, a), (u, b) in zip(ours.wirings, theirs.wirings, strict=True):
+            for (t, a), (u, b) in zip(ours.adjacencies, theirs.adjacencies, strict=True):
                 assert t == u
                 assert a.same_edges(b)
 

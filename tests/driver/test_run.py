@@ -292,8 +292,8 @@ def test_the_adaptive_topology_is_redrawn_after_each_failure_to_improve():
     swarm = ss.Swarm(nx.empty_graph(40), rewire=ss.AdaptiveRandom())
     result = ss.run(swarm, SPHERE, 60, seed=1, trace=True)
     failures = 1 + np.flatnonzero(np.diff(result.curve)[:-1] == 0)
-    assert [t for t, _ in result.trace.wirings] == [1, *(failures + 1)]
-    informed = np.array([np.bincount(w.sources) for _, w in result.trace.wirings])
+    assert [t for t, _ in result.trace.adjacencies] == [1, *(failures + 1)]
+    informed = np.array([np.bincount(w.sources) for _, w in result.trace.adjacencies])
     assert informed.max() == 3
     assert informed.mean() == pytest.approx(39 * (1 - (39 / 40) ** 3), abs=0.05)
 

@@ -6,7 +6,7 @@ import pytest
 
 import socialswarm as ss
 from socialswarm.flow.trace import Events
-from socialswarm.swarm.wiring import Wiring
+from socialswarm.swarm.adjacency import Adjacency
 
 
 class Watcher:
@@ -96,7 +96,7 @@ def by_hand():
     particle   a   b   c   d |  b   d |  c   d |  b |  a
     value      5   9   8   7 |  6   6.5| 4   4.5| 3 |  3
     """
-    wiring = Wiring.of(nx.path_graph("abcd"))
+    adjacency = Adjacency.of(nx.path_graph("abcd"))
     events = Events(
         np.array([0, 0, 0, 0, 1, 1, 2, 2, 3, 4], np.int32),
         np.array([0, 1, 2, 3, 1, 3, 2, 3, 1, 0], np.int8),
@@ -106,4 +106,4 @@ def by_hand():
     informants = np.array([[0, 0, 3, 3], [0, 0, 1, 3], [0, 2, 2, 2], [1, 1, 1, 2]], np.int8)
     positions = np.array([[0.0, 3], [0, -3], [1, 0], [-1, 0]])
     settings = 1, False, "synchronous", True, 0.0, None
-    return ss.Trace(wiring.nodes, informants, events, ((1, wiring),), positions, *settings)
+    return ss.Trace(adjacency.nodes, informants, events, ((1, adjacency),), positions, *settings)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.swarm.flight import Flight
-from socialswarm.swarm.hearing import fitness_weight
+from socialswarm.swarm.links import fitness_weight
+from socialswarm.swarm.search_space import SearchSpace
 
 X, V, P, G = 1.0, 2.0, 5.0, -3.0  # so p - x = 4 and g - x = -4
 
@@ -68,10 +68,10 @@ def test_fitness_weights_fall_with_cost_whatever_its_sign():
     ],
 )
 def test_boundaries_by_hand(name, x, expected):
-    flight = Flight(ss.Swarm(nx.empty_graph(1), boundary=name), ss.Problem(sum, [(2, 10)] * 8))
+    space = SearchSpace(ss.Swarm(nx.empty_graph(1), boundary=name), ss.Problem(sum, [(2, 10)] * 8))
     for count in (1, 5):  # few coordinates and many take different paths
         stay = [2.0, 2.1, 10.0, 3.0, 3.0, 3.0, 3.0][: 8 - count]
-        moved, v = flight.confine(np.array([float(x)] * count + stay), np.full(8, 5.0))
+        moved, v = space.confine(np.array([float(x)] * count + stay), np.full(8, 5.0))
         assert moved.tolist() == [expected[0]] * count + stay
         assert v.tolist() == [expected[1]] * count + [5] * len(stay)
 

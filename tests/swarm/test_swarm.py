@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.swarm.flight import Flight
+from socialswarm.swarm.search_space import SearchSpace
 
 RING = nx.cycle_graph(5)
 
@@ -86,7 +86,7 @@ def test_initial_velocities():
     problem = ss.Problem(sum, init_range=[(10, 14)] * 200)
 
     def start(**settings):
-        return Flight(ss.Swarm(RING, **settings), problem).start(1)
+        return SearchSpace(ss.Swarm(RING, **settings), problem).start(1)
 
     x, v = start()
     second_point = x + 2 * v

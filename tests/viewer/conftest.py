@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import socialswarm as ss
-from socialswarm.agents import landscape
+from socialswarm.viewer import landscape
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 import socialswarm as ss
-from socialswarm.agents import display
+from socialswarm.viewer import display
 from socialswarm.viewer.session import DEFAULTS, MENUS, Session, chosen, partner
 
 

@@ -14,7 +14,7 @@ from ... import draws
 from ...problems import Problem
 from ...problems.built_in import BuiltIn, Terms
 from ...swarm import Rule, Swarm
-from ...swarm.flight import Flight
+from ...swarm.search_space import SearchSpace
 from ..arrays import NumpyEngine
 from ..base import Bulk
 from . import jit
@@ -54,9 +54,9 @@ def kernel_of(spec: Spec) -> Any:
         return _kernel(spec)
 
 
-def is_ready(flight: Flight) -> bool:
+def is_ready(space: SearchSpace) -> bool:
     """Whether the kernel is compiled already, in this process or on disk."""
-    return jit.is_ready(kernel_of(spec_of(flight)))
+    return jit.is_ready(kernel_of(spec_of(space)))
 
 
 class CompiledEngine(Bulk):
@@ -68,24 +68,24 @@ class CompiledEngine(Bulk):
         self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
     ) -> None:
         super().__init__(swarms, problems, seeds, trace)
-        flight, self._spec = self.flight, spec_of(self.flight)
+        space, self._spec = self.space, spec_of(self.space)
         self._kernel = kernel_of(self._spec)
-        x, v = flight.start(self.seeds)
+        x, v = space.start(self.seeds)
         self._lay_out(x, v, x)
         self._cost = np.full(self.priority.shape, np.inf)
         self._stamp = np.zeros(self.priority.shape, np.int64)
         purposes = [draws.key(self.seeds, purpose) for purpose in ("move", "link", "pull")]
         self._keys = np.column_stack(purposes)
-        limits = flight.low, flight.high, np.inf if flight.vmax is None else flight.vmax
-        self._limits = self._padded(np.array([np.broadcast_to(a, flight.d) for a in limits]), 512)
-        self._settings = tuple(numeric_settings(flight.rule).values())
+        limits = space.low, space.high, np.inf if space.vmax is None else space.vmax
+        self._limits = self._padded(np.array([np.broadcast_to(a, space.d) for a in limits]), 512)
+        self._settings = tuple(numeric_settings(space.rule).values())
 
         self._data, self._work = self.objective.data, _aligned((4, self._spec.width + 4), 3072)
         self._bits = _aligned((2 * self._spec.width,), 2560).view(np.uint64)
         if self._data is None:
-            self._data = np.zeros((1, 1, flight.d))
+            self._data = np.zeros((1, 1, space.d))
             # Compile the user's function on its own, so that it may allocate arrays.
-            point = numba.float64 if flight.problem.bits is None else numba.int64
+            point = numba.float64 if space.problem.bits is None else numba.int64
             if self._spec.objective._can_compile:
                 self._spec.objective.compile((point[::1],))
         elif isinstance(self._spec.objective, Terms):
@@ -94,7 +94,7 @@ class CompiledEngine(Bulk):
     def run(
         self, t: int, turns: np.ndarray | None, steps: int, allowance: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        swarm, shape = self.swarm, (len(self.seeds), steps, self.flight.n)
+        swarm, shape = self.swarm, (len(self.seeds), steps, self.space.n)
         costs = np.empty(shape)
         informants = np.empty(shape if self.tracing else (0, 0, 0), np.int32)
         state = (
@@ -112,7 +112,7 @@ class CompiledEngine(Bulk):
         goal = (
             self._data,
             self.objective.which,
-            self.flight.problem.sign,
+            self.space.problem.sign,
             self._work,
             integers,
             self._bits,
@@ -127,11 +127,11 @@ class CompiledEngine(Bulk):
     def _lay_out(self, x: np.ndarray, v: np.ndarray, p: np.ndarray) -> None:
         # At one offset in their pages, a particle's rows would contend for the same cache sets.
         self._x, self._v, self._p = map(self._padded, (x, v, p), (0, 2048, 1024))
-        self.x, self.v, self.p = (a[..., : self.flight.d] for a in (self._x, self._v, self._p))
+        self.x, self.v, self.p = (a[..., : self.space.d] for a in (self._x, self._v, self._p))
 
     def _padded(self, array: np.ndarray, offset: int) -> np.ndarray:
         padded = _aligned((*array.shape[:-1], self._spec.width), offset)
-        padded[..., : self.flight.d] = array
+        padded[..., : self.space.d] = array
         return padded
 
 

@@ -16,7 +16,7 @@ from numpy import uint64
 
 from ...arithmetic import formula
 from ...draws import GAMMA, SECOND_PAIR, split
-from ...swarm.hearing import link_holds
+from ...swarm.links import link_holds
 from .moves import blender, mover, outputs
 from .objectives import copy, evaluator
 from .spec import Spec, span

@@ -13,7 +13,7 @@ from ...arithmetic import clamp, formula
 from ...draws import GAMMA, halves, mix, split
 from ...problems.problem import FAR
 from ...swarm.boundaries import clip, inside
-from ...swarm.hearing import fitness_weight, link_holds
+from ...swarm.links import fitness_weight, link_holds
 from .jit import restrict
 from .spec import Spec, span
 

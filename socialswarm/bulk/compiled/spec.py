@@ -9,7 +9,7 @@ from ...arithmetic import formula
 from ...problems.built_in import BuiltIn
 from ...swarm import Rule
 from ...swarm.boundaries import Boundary
-from ...swarm.flight import Flight
+from ...swarm.search_space import SearchSpace
 
 SHORT = 16
 
@@ -45,18 +45,18 @@ def numeric_settings(rule: Rule) -> dict[str, Any]:
     return {name: value for name, value in values if not isinstance(value, str)}
 
 
-def spec_of(flight: Flight) -> Spec:
-    function, rule = flight.problem.function, flight.rule
+def spec_of(space: SearchSpace) -> Spec:
+    function, rule = space.problem.function, space.rule
     return Spec(
         rule=type(rule),
         settings=tuple(
             (name, numba.typeof(value)) for name, value in numeric_settings(rule).items()
         ),
         weighting=rule.weighting,
-        limited=flight.vmax is not None,
-        bounded=flight.bounded,
-        boundary=flight.boundary,
+        limited=space.vmax is not None,
+        bounded=space.bounded,
+        boundary=space.boundary,
         objective=function.formula if isinstance(function, BuiltIn) else function,
         rows=len(function.data) if isinstance(function, BuiltIn) else 0,
-        d=flight.d,
+        d=space.d,
     )

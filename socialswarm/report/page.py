@@ -1,0 +1,112 @@
+"""A page that is put together block by block."""
+
+from __future__ import annotations
+
+import base64
+import io
+import os
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from .. import checks
+from .claims import Claim
+from .formats import readable, to_csv, to_latex
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_ROWS = 200  # on the page; exports have them all
+
+
+class Report:
+    """Headings, text, tables and figures, in the order added. All text is shown as typed.
+
+    >>> report = Report("Rings")
+    >>> report.table("sizes", pd.DataFrame({"ring": ["<small>"], "n": [5]}), "Those we tried")
+    >>> "&lt;small&gt;" in report.html()
+    True
+    """
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.tables: dict[str, pd.DataFrame] = {}
+        self.figures: dict[str, Figure] = {}
+        self._blocks: list[tuple[str, str, Any]] = []
+
+    readable = staticmethod(readable)
+
+    def heading(self, text: str) -> None:
+        self._blocks.append(("heading", "", text))
+
+    def text(self, text: str) -> None:
+        self._blocks.append(("text", "", text))
+
+    def details(self, summary: str, text: str) -> None:
+        """Preformatted text, folded away under a summary."""
+        self._blocks.append(("details", summary, text))
+
+    def table(self, name: str, table: pd.DataFrame, caption: str = "") -> None:
+        """Add a table. Columns `x`, `x_low` and `x_high` show as one estimate with its interval."""
+        self.tables[_file_name(name, self.tables)] = table
+        if len(table) > MOST_ROWS:
+            caption += f" The first {MOST_ROWS} of {len(table):,} rows."
+        self._blocks.append(("table", caption, readable(table.head(MOST_ROWS))))
+
+    def claims(self, name: str, claims: Iterable[Claim], caption: str = "") -> None:
+        """Add a table of claims with their verdicts."""
+        self.table(name, pd.DataFrame([claim.row() for claim in claims]), caption)
+
+    def figure(self, name: str, drawing: Any, caption: str = "") -> None:
+        """Add a matplotlib figure, or that of some axes, and close its window."""
+        import matplotlib.pyplot as plt
+
+        figure, png = drawing.figure, io.BytesIO()
+        figure.savefig(png, format="png", dpi=144)
+        plt.close(figure)
+        self.figures[_file_name(name, self.figures)] = figure
+        encoded = base64.b64encode(png.getvalue()).decode()
+        width = round(96 * figure.get_figwidth())
+        self._blocks.append(("figure", caption, {"png": encoded, "width": width}))
+
+    def html(self) -> str:
+        """The page. It needs no other file and no network."""
+        import jinja2
+
+        source = files(__package__).joinpath("page.html").read_text("utf-8")
+        template = jinja2.Template(source, autoescape=True, trim_blocks=True)
+        return template.render(title=self.title, blocks=self._blocks)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the page to a file whose name ends in .html."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise ValueError(f"a report's file must end in .html; got {str(path)!r}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(self.html(), "utf-8")
+        return path
+
+    def export(self, folder: str | os.PathLike[str], figures: str = "pdf") -> None:
+        """Write each table as CSV and LaTeX, and each figure as "pdf", "svg" or "png"."""
+        checks.choice("figures", figures, ("pdf", "svg", "png"))
+        folder = Path(folder).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, table in self.tables.items():
+            (folder / f"{name}.csv").write_text(to_csv(table), "utf-8-sig")
+            (folder / f"{name}.tex").write_text(to_latex(table), "utf-8")
+        for name, figure in self.figures.items():
+            figure.savefig(folder / f"{name}.{figures}", dpi=144)
+
+
+def _file_name(name: str, taken: Iterable[str]) -> str:
+    """A name that stays in its folder, and differs from the others in more than case."""
+    base = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "item"
+    names, number, unique = set(taken), 1, base
+    while unique in names:
+        number += 1
+        unique = f"{base}-{number}"
+    return unique

@@ -1,0 +1,172 @@
+"""Analysis of variance on best-so-far curves, after Kennedy and Spears (1998)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, stats
+
+from socialswarm import checks
+
+from .factorial import Factorial, label
+from .groups import Columns
+from .responses import signs, time_unit
+
+
+def manova(
+    table: pd.DataFrame,
+    curves: pd.DataFrame,
+    factors: Columns,
+    *,
+    checkpoints: Sequence[int] | None = None,
+    interactions: bool | int = True,
+    resamples: int = 999,
+    seed: int = 0,
+    allow_unequal_sizes: bool = False,
+    paired: bool,
+) -> pd.DataFrame:
+    """Repeated-measures MANOVA: Wilks' lambda on the differences between successive checkpoints.
+
+    A row for time, and for each factor and interaction with time: `wilks_lambda`, Rao's `F`, `df`,
+    `df_error`, `p_value`, `p_from`, and the number of `differences` used. One that does not vary
+    within cells, or that the others determine, is left out.
+
+    F and its degrees of freedom take the observations as independent. Where a replicate or block
+    spans several cells they are not, so p then comes from `resamples` seeded flips of whole units'
+    signs, and `p_from` is "sign flips" in place of "F".
+    """
+    from statsmodels.multivariate.multivariate_ols import multivariate_stats
+
+    flips = _Flips(resamples, seed)
+    values = _values(table, curves, checkpoints).to_numpy()
+    if values.shape[1] < 2:
+        raise ValueError(f"manova needs two or more checkpoints; got {values.shape[1]}")
+    model = Factorial(table, np.diff(values), factors, interactions, allow_unequal_sizes, paired)
+    kept = _informative(model)
+    error = model.residuals[:, kept].T @ model.residuals[:, kept]
+    rows = []
+    for term, basis in [((), model.constant()), *model.effects()]:
+        row = {"effect": label(("time", *term)), "df": 0, "differences": len(kept)}
+        if basis.shape[1]:
+            effect = model.project(basis)[:, kept]
+            roots = linalg.eigvalsh(effect.T @ effect, error + effect.T @ effect).clip(0, 1)
+            with np.errstate(divide="ignore", invalid="ignore"):  # in the criteria not used here
+                tests = multivariate_stats(roots, len(kept), len(effect), model.df_error, -1)
+            wilks, df, df_error, f, p = tests.loc["Wilks' lambda"].astype(float)
+            if model.repeated:
+                p = flips.p_value(model, basis, kept)
+            row |= {
+                "wilks_lambda": wilks,
+                "F": f,
+                "df": int(df),
+                "df_error": df_error,
+                "p_value": p,
+            }
+        rows.append(row | {"p_from": _p_from(model)})
+    columns = ["effect", "wilks_lambda", "F", "df", "df_error", "p_value", "p_from", "differences"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def anova_over_time(
+    table: pd.DataFrame,
+    curves: pd.DataFrame,
+    factors: Columns,
+    *,
+    checkpoints: Sequence[int] | None = None,
+    interactions: bool | int = True,
+    resamples: int = 999,
+    seed: int = 0,
+    allow_unequal_sizes: bool = False,
+    paired: bool,
+) -> pd.DataFrame:
+    """The univariate F of every effect at each checkpoint, on the same terms as `manova`.
+
+    A row for each checkpoint (in a column `iterations` or `evaluations`) and effect. F and p are
+    NaN where nothing varies within cells.
+    """
+    flips = _Flips(resamples, seed)
+    values = _values(table, curves, checkpoints)
+    model = Factorial(table, values.to_numpy(), factors, interactions, allow_unequal_sizes, paired)
+    error = np.square(model.residuals).sum(axis=0) / model.df_error
+    frames = []
+    for term, basis in model.effects():
+        df = basis.shape[1]
+        f = np.square(model.project(basis)).sum(axis=0) / np.where(error * df, error * df, np.nan)
+        p = stats.f.sf(f, df, model.df_error)
+        if model.repeated:
+            for i in np.flatnonzero(~np.isnan(f)):
+                p[i] = flips.p_value(model, basis, np.array([i]))
+        columns = {time_unit(table): values.columns, "effect": label(term), "F": f, "df": df}
+        frames.append(pd.DataFrame(columns | {"df_error": model.df_error, "p_value": p}))
+    result = pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+    return result.assign(p_from=_p_from(model))
+
+
+def _values(
+    table: pd.DataFrame, curves: pd.DataFrame, checkpoints: Sequence[int] | None
+) -> pd.DataFrame:
+    """The table's curves, in its order and all improving in one direction."""
+    chosen = sorted(set(curves.columns if checkpoints is None else checkpoints))
+    if not chosen or not set(chosen) <= set(curves.columns):
+        raise ValueError(f"checkpoints must be among {list(curves.columns)}; got {checkpoints!r}")
+    values = curves[chosen].reindex(table["trial_id"].to_numpy()).astype(float)
+    bad = values.index[~np.isfinite(values).all(axis=1)]
+    if len(bad):
+        raise ValueError(
+            f"curves must be finite at every checkpoint; {len(bad):,} trials, such as {bad[0]!r}, "
+            "have none or lack a value. Choose later checkpoints="
+        )
+    return values * signs(table)[:, None]
+
+
+def _informative(model: Factorial) -> np.ndarray:
+    """The responses that have error variance of their own."""
+    lengths = np.linalg.norm(model.residuals, axis=0)
+    varying = np.flatnonzero(lengths)
+    if not len(varying):
+        raise ValueError("the curves' differences do not vary within cells: nothing can be tested")
+    if len(varying) > model.df_error:
+        raise ValueError(
+            f"manova takes at most as many differences as the error's {model.df_error} degrees of "
+            f"freedom; got {len(varying)}. Choose fewer checkpoints=, or run more trials"
+        )
+    scaled = model.residuals[:, varying] / lengths[varying]
+    _, triangle, order = linalg.qr(scaled, mode="economic", pivoting=True)
+    return np.sort(varying[order[np.abs(triangle.diagonal()) > 1e-6]])
+
+
+def _p_from(model: Factorial) -> str:
+    return "sign flips" if model.repeated else "F"
+
+
+class _Flips:
+    """A test on whole units: without the effect, their residuals could have either sign."""
+
+    def __init__(self, resamples: int, seed: int) -> None:
+        self.resamples = checks.whole("resamples", resamples, 1, 10**6)
+        self.seed = checks.whole("seed", seed, 0, 2**64)
+
+    def p_value(self, model: Factorial, basis: np.ndarray, responses: np.ndarray) -> float:
+        effect = model.project(basis)[:, responses]
+        residuals = model.residuals[:, responses] + (basis @ effect)[model.cell]
+        total = residuals.T @ residuals
+        by_unit = [model.observations.by_unit(column) for column in residuals.T]
+
+        def log_lambda(flips: np.ndarray) -> np.ndarray:
+            sums = np.stack([(matrix @ flips).T for matrix in by_unit], axis=-1)
+            fitted, tested = model.basis.T @ sums, basis.T @ sums
+            error = total - fitted.mT @ fitted
+            with np.errstate(divide="ignore", invalid="ignore"):
+                return (
+                    np.linalg.slogdet(error)[1] - np.linalg.slogdet(error + tested.mT @ tested)[1]
+                )
+
+        units = by_unit[0].shape[1]
+        observed = log_lambda(np.ones((units, 1)))
+        rng = np.random.default_rng(self.seed)
+        batch = max(1, 2**22 // max(units, len(responses) * max(len(basis), len(responses))))
+        extreme = 0
+        for done in range(0, self.resamples, batch):
+            flips = rng.choice([-1.0, 1.0], (min(batch, self.resamples - done), units)).T
+            extreme += int(np.count_nonzero(~(log_lambda(flips) > observed + 1e-9)))
+        return (extreme + 1) / (self.resamples + 1)

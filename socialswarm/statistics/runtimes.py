@@ -1,0 +1,110 @@
+"""Times to criterion, where a failure's time is known only to exceed what it spent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from .groups import Columns, Groups, beside, require_equal_effort, require_same_problems
+from .intervals import Ordered, Tally, named
+from .responses import numbers, time_unit, times
+
+
+def expected_running_time(
+    table: pd.DataFrame,
+    *,
+    by: Columns = "algorithm",
+    unit: str | None = None,
+    allow_unequal_sizes: bool = False,
+    paired: bool,
+) -> pd.DataFrame:
+    """The mean time to meet the criterion if each failure is followed by a fresh start.
+
+    That is the time spent by all trials, each up to its success, over the number of successes.
+    Columns: `n`, `successes`, and `expected_iterations` or `expected_evaluations` with its 95%
+    interval. `unit` is by default that of the budget.
+    """
+    groups, unit = _groups(table, by, unit, allow_unequal_sizes, paired)
+    rows, success, spent = _observed(table, unit)
+    groups = groups.take(rows)
+    # With s for success and time in longest trials, the share s / (s + time) is 1 / (1 + ERT).
+    # The units that its interval imagines are of instant successes, or of longest failures.
+    longest = max(numbers(table, f"total_{unit}")[rows].max(), 1)
+    tally = Tally.of(groups, success, success + spent / longest)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        expected = np.bincount(groups.group, spent, len(groups)) / tally.hits
+        low, high = (longest * (1 / tally.bound(upper) - 1) for upper in (True, False))
+    return groups.frame(
+        {
+            "n": tally.rows.astype(int),
+            "successes": tally.hits.astype(int),
+            **named(f"expected_{unit}", (expected, low, high)),
+        }
+    )
+
+
+def ecdf(
+    table: pd.DataFrame,
+    *,
+    by: Columns = "algorithm",
+    unit: str | None = None,
+    at: Sequence[float] | None = None,
+    allow_unequal_sizes: bool = False,
+    paired: bool,
+) -> pd.DataFrame:
+    """The proportion of trials that have met their criterion by each time, after Kaplan and Meier.
+
+    A row for each group and time: those in `at`, or else 0, each success and the group's last.
+    The 95% interval holds at each time on its own, whatever the trials that were cut off earlier
+    would have done. Past a group's last failure the proportion is unknown: NaN.
+    """
+    groups, unit = _groups(table, by, unit, allow_unequal_sizes, paired)
+    wanted = None if at is None else np.atleast_1d(np.asarray(at, dtype=float))
+    if wanted is not None and (wanted.ndim > 1 or not (np.isfinite(wanted) & (wanted >= 0)).all()):
+        raise ValueError(f"at must be finite times of 0 or more; got {at!r}")
+    rows, success, spent = _observed(table, unit)
+    groups = groups.take(rows)
+    if "stop_reason" in table:  # a stalled trial was not cut off: more time would not have helped
+        stalled = table["stop_reason"].isin(["stalled"]).to_numpy()[rows] & ~success
+        spent = np.where(stalled, numbers(table, f"total_{unit}")[rows].max(), spent)
+    solved = Ordered(np.where(success, spent, np.inf), groups)
+    # A failure is still under watch at its last time, and leaves just after.
+    gone = Ordered(np.where(success, spent, np.nextafter(spent, np.inf)), groups)
+    watched = (gone.starts + gone.sizes)[gone.group] - np.arange(len(rows))
+    unsolved = pd.Series(1 - success[gone.order] / watched).groupby(gone.group).cumprod().to_numpy()
+
+    parts = []
+    for g in np.flatnonzero(gone.sizes).tolist():
+        span = slice(gone.starts[g], gone.starts[g] + gone.sizes[g])
+        own = gone.order[span]
+        time = wanted
+        if time is None:
+            time = np.unique(np.r_[0, spent[own][success[own]], spent[own[-1]]])
+        left = gone.count(g, time)
+        share = 1 - np.r_[1, unsolved[span]][left]
+        share[(left == len(own)) & (share < 1)] = np.nan
+        parts.append((np.full(len(time), g), time, share, solved.count(g, time), left))
+    group, time, share, fewest, most = map(np.concatenate, zip(*parts, strict=True))
+    low, high = solved.lowest(fewest, group).bound(False), gone.lowest(most, group).bound(True)
+    results = pd.DataFrame({unit: time, **named("proportion", (share, low, high))})
+    return beside(groups.keys.iloc[group], results)
+
+
+def _groups(
+    table: pd.DataFrame, by: Columns, unit: str | None, allow_unequal_sizes: bool, paired: bool
+) -> tuple[Groups, str]:
+    groups, unit = Groups.of(table, by, paired), time_unit(table, unit)
+    if unit == "iterations":
+        require_equal_effort(table.assign(budget_unit=unit), groups, allow_unequal_sizes)
+    require_same_problems(table, groups)
+    return groups, unit
+
+
+def _observed(table: pd.DataFrame, unit: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows with a criterion, whether each met it, and the time until it did or ended."""
+    time = times(table, unit)
+    rows = np.flatnonzero(~np.isnan(time))
+    if not len(rows):
+        raise ValueError("running times need a problem with a criterion; this study has none")
+    success = np.isfinite(time[rows])
+    return rows, success, np.where(success, time[rows], numbers(table, f"total_{unit}")[rows])
