@@ -121,7 +121,7 @@ def compare(given: argparse.Namespace) -> None:
 
 def trace(given: argparse.Namespace) -> None:
     """Write a report on who learned what from whom in one run."""
-    from .report.contents import on_flow
+    from .report.flow_page import on_flow
 
     name = given.problem or ("peaks" if given.rule == "binary" else "rastrigin")
     ((graph, swarm),) = _swarms(given, [name]).items()

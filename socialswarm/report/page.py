@@ -9,16 +9,14 @@ import re
 from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from .. import checks
 from .claims import Claim
 from .formats import readable, to_csv, to_latex
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MOST_ROWS = 200  # on the page; exports have them all
 
@@ -100,6 +98,14 @@ class Report:
             (folder / f"{name}.tex").write_text(to_latex(table), "utf-8")
         for name, figure in self.figures.items():
             figure.savefig(folder / f"{name}.{figures}", dpi=144)
+
+
+def panels(count: int, columns: int, size: tuple[float, float]) -> list[Any]:
+    """Axes in a grid, each of this size, on a figure that opens no window."""
+    columns = min(count, columns)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    return [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
 
 
 def _file_name(name: str, taken: Iterable[str]) -> str:

@@ -115,7 +115,7 @@ class Results(Analysis):
 
     def report(self, title: str = "Study report") -> Report:
         """Rankings, tests, figures and settings, to `save` as one page or `export` as files."""
-        from ..report.contents import on_study
+        from ..report.study_page import on_study
 
         return on_study(self, title)
 
