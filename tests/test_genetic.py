@@ -4,7 +4,8 @@ import pytest
 import socialswarm as ss
 from socialswarm import draws
 from socialswarm.genetic import GeneticEngine, selection, variation
-from socialswarm.problems.multimodal import LARGE, nearest_peak, unpack
+from socialswarm.problems.bit_strings import unpack
+from socialswarm.problems.multimodal import LARGE, NearestPeak
 
 GA, PEAKS = ss.GeneticAlgorithm, ss.problems.peaks(40, 5, seed=1)
 
@@ -129,7 +130,7 @@ def test_large_and_small_calls_give_the_same_fitness():
     x[0], x[1] = unpack(data[0, :, 0], 1000), unpack(data[1, :, -1], 1000)
     assert len(x) * data[0].size >= LARGE
     one_by_one = [problems[k](row) for k, row in zip(which, x, strict=True)]
-    assert nearest_peak(x, data, which).tolist() == one_by_one
+    assert NearestPeak()(x, data, which).tolist() == one_by_one
     assert problems[0].values(x)[::2].tolist() == one_by_one[::2]
     assert one_by_one[:2] == [1, 1]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, cast
 
-from .. import checks
+from .. import checks, draws
 from ..swarm.adjacency import Adjacency
 
 if TYPE_CHECKING:
@@ -95,7 +95,9 @@ class Interventions:
                 f"what {label!r} finds in iteration {model.iteration} is withheld, and would hide "
                 "the planted position too; plant it before withholding, or after the next step"
             )
-        cost = model.problem.cost(point)
+        cost = model.problem.cost(
+            point, draws.key(model.seed, "plant", model.iteration, particle.index)
+        )
         if not cost < particle.best.cost:
             raise ValueError(
                 f"a planted position must beat the best of {label!r}, {particle.best_value:g}; "

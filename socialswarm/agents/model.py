@@ -126,7 +126,7 @@ class SwarmModel(Interventions, mesa.Model):
         nodes = self.swarm.nodes
         return 1.0 if source == target else self.grid.G[nodes[target]][nodes[source]]["weight"]
 
-    def evaluate(self, position: np.ndarray) -> float | None:
+    def evaluate(self, position: np.ndarray, index: int = 0) -> float | None:
         """Spend one evaluation, and give the cost. None if out of bounds or out of budget."""
         if self.evaluations == self.budget:
             return None
@@ -134,7 +134,9 @@ class SwarmModel(Interventions, mesa.Model):
         if cost is None:
             if not self.space.allows(position):
                 return None
-            cost = self.problem.cost(position)
+            noisy = self.problem.noisy
+            key = draws.key(self.seed, "noise", self.iteration, index) if noisy else None
+            cost = self.problem.cost(position, key)
         self.evaluations += 1
         self.non_finite += cost == inf
         return cost

@@ -80,7 +80,7 @@ class Particle(FixedAgent):
             if string == self._string:
                 self.cost = None
                 return
-        self.cost = self.model.evaluate(self.position)
+        self.cost = self.model.evaluate(self.position, self.index)
         if self.cost is not None and self.cost < self.best.cost:
             self.remember(self.position, self.cost)
 

@@ -76,11 +76,11 @@ class NumpyEngine(Bulk):
                 due = due & (wanted <= allowance[:, None]).ravel()
                 allowance -= np.minimum(wanted[:, -1], allowance)
             if due is None:
-                found = self.objective.costs(x, rows, n)
+                found = self.objective.costs(x, rows, n, now)
             else:
                 found = np.full(len(x), np.nan)
                 if due.any():
-                    found[due] = self.objective.costs(x[due], rows[due], n)
+                    found[due] = self.objective.costs(x[due], rows[due], n, now)
             self.remember(turn, x, found)
             costs[now - t, at] = found
             if self.tracing:

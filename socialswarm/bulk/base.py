@@ -32,7 +32,7 @@ class Bulk:
         self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
     ) -> None:
         self.swarm, self.space = swarms[0], SearchSpace(swarms[0], problems[0])
-        self.objective = Objective(problems)
+        self.objective = Objective(problems, seeds)
         self.seeds = draws.counter(seeds)
         self.priority = priorities(self.seeds, self.space.n)
         self.adjacencies = [swarm.adjacency for swarm in swarms]

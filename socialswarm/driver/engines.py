@@ -10,7 +10,6 @@ from .. import checks
 from ..bulk.arrays import NumpyEngine
 from ..genetic import GeneticAlgorithm, GeneticEngine
 from ..problems import Problem
-from ..problems.built_in import BuiltIn
 from ..swarm import Swarm
 from ..swarm.search_space import SearchSpace
 from .budget import Budget
@@ -104,8 +103,7 @@ def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
 
 
 def _is_compilable(problem: Problem) -> bool:
-    is_jitted = hasattr(problem.function, "py_func") and not problem.vectorized
-    return isinstance(problem.function, BuiltIn) or is_jitted
+    return problem.formula is not None
 
 
 def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Sequence[int]) -> bool:
@@ -134,6 +132,8 @@ def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Seq
 def _obstacle(swarm: Swarm, problem: Problem) -> str | None:
     """Why the compiled engine cannot run this, if it cannot."""
     if not _is_compilable(problem):
+        if problem.noisy:
+            return "a noisy objective needs its generator from Python"
         return "the objective is neither built in nor a numba.njit function of one point"
     from ..bulk.compiled import try_out
 

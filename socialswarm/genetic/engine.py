@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import checks, draws
 from ..problems import Problem
-from ..problems.multimodal import pack, unpack
+from ..problems.bit_strings import pack, unpack
 from ..problems.objective import Objective
 from . import selection, variation
 from .algorithm import GeneticAlgorithm
@@ -30,7 +30,8 @@ class GeneticEngine:
     def __init__(
         self, ga: GeneticAlgorithm, problems: Sequence[Problem], seeds: np.ndarray
     ) -> None:
-        self.ga, self.objective, self.bits = ga, Objective(problems), problems[0].dimensions
+        self.ga, self.bits = ga, problems[0].dimensions
+        self.objective = Objective(problems, seeds)
         checks.fits(f"{ga.size:,} strings of {self.bits:,} bits", 40.0 * ga.size * self.bits)
         self.seeds, self.children = draws.counter(seeds), ga.size - ga.elitism
         keys = draws.key(self.seeds[:, None], "start", 0, np.arange(ga.size))
@@ -60,7 +61,7 @@ class GeneticEngine:
             if allowance is not None:
                 due &= due.cumsum(axis=1) <= allowance[:, None]
                 allowance -= due.sum(axis=1)
-            self.evaluate(np.flatnonzero(due), costs)
+            self.evaluate(np.flatnonzero(due), costs, generation)
         return found.swapaxes(0, 1), None
 
     def draw(self, t: int, end: int) -> Iterator[Luck]:
@@ -112,12 +113,12 @@ class GeneticEngine:
         self.words ^= change
         return np.bitwise_or.reduce(change) != 0
 
-    def evaluate(self, rows: np.ndarray, found: np.ndarray) -> None:
+    def evaluate(self, rows: np.ndarray, found: np.ndarray, t: int) -> None:
         """Evaluate these strings, counted through all trials, and note their costs in `found`."""
         if not len(rows):
             return
         words, n = _rows(self.words).take(rows, axis=1), self.ga.size
-        costs = self.objective.costs(unpack(words.T, self.bits), rows, n)
+        costs = self.objective.costs(unpack(words.T, self.bits), rows, n, t)
         found.put(rows, costs)
         self.cost.put(rows, costs)
         self.spent += np.bincount(rows // n, minlength=len(self.spent))

@@ -1,4 +1,4 @@
-"""The form of a built-in objective: a formula that every engine knows, and its data."""
+"""The form of an objective that every engine can run: a formula, and one instance's data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,62 +6,61 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arithmetic import Real
+
+class Target(NamedTuple):
+    """What the compiled engine tells a formula about the kernel that it will be part of."""
+
+    d: int
+    width: int  # of a padded row
+    rows: int  # of an instance's data
+    inline: Callable[..., Any]  # compiles a function as a part of this kernel
+    restrict: Callable[[], None]  # promises that the caller's array arguments do not overlap
+    span: Callable[[Any, int], int]  # span(row, width): how far a vector loop should run
 
 
-class Terms(NamedTuple):
-    """f(x) = value(Σ aⱼ, Σ bⱼ, d), where (aⱼ, bⱼ) = term(zⱼ, zⱼ₊₁, cⱼ).
+class Formula:
+    """A kind of objective, stated once for NumPy and once as a loop, with the same bits.
 
-    Sums run left to right in four lanes, every fourth term to a lane, and then across the lanes.
-    An instance's data has the rows c and then, if it has them, a shift o and a rotation R.
-    With them z = R(x - o) + optimum; without them z = x.
+    Subclasses are frozen dataclasses. Problems whose formulas are equal share a kernel and a
+    batch, so whatever tells one instance from another belongs in its data, a 2-D array.
     """
 
-    term: Callable[[Real, Real, Real], tuple[Real, Real]]
-    value: Callable[[Real, Real, int], Real]
-    product: bool = False  # multiply the b, do not add them
-    chained: bool = False  # one term for each of the d - 1 pairs of neighbors
-    optimum: float = 0.0  # every coordinate of the best z
+    padded = False  # whether the data's rows are coordinates, to be padded like a point
 
     def __call__(self, x: np.ndarray, data: np.ndarray, which: Any) -> np.ndarray:
-        """The value of each row of `x` on instance `which` of `data`."""
-        z, rows = x, data.shape[1]
-        if rows > 1:
-            z = x - data[which, 1]
-            if rows > 2:
-                shifted, z = z, np.zeros(x.shape)
-                for k in range(rows - 2):
-                    z += shifted[..., k, None] * data[which, 2 + k]
-            z += self.optimum
-        z, c = np.ascontiguousarray(z.T), data[0, 0].reshape((-1,) + (1,) * (z.ndim - 1))
-        a, b = self.term(z[:-1], z[1:], c[:-1]) if self.chained else self.term(z, z, c)
-        if not isinstance(b, float):  # a formula with no second term gives a constant
-            b = _in_order(np.multiply if self.product else np.add, b)
-        return self.value(_in_order(np.add, a), b, len(z)).T
+        """Give the value of each row of `x` on instance `which` of `data`."""
+        raise NotImplementedError
 
+    def loop(self, target: Target) -> Callable[..., Any]:
+        """Give `evaluate(x, data, work)`, for Numba to compile. It cannot allocate arrays.
 
-def _in_order(operation: np.ufunc, terms: np.ndarray) -> np.ndarray:
-    """Reduce the first axis in lanes. NumPy keeps to the order only along a slow axis."""
-    whole, rest = len(terms) // 4 * 4, terms.shape[1:]
-    lanes = operation.reduce(terms[:whole].reshape(-1, 4, *rest))
-    if whole < len(terms):
-        ends = lanes[: len(terms) - whole]
-        operation(ends, terms[whole:], out=ends)
-    return operation.reduce(lanes) if lanes.size > 4 else operation.accumulate(lanes)[-1]
+        `x` is one padded point and `data` one instance's. `work` has four spare rows of floats,
+        each longer than a padded point and at least `spare(data)` long.
+        """
+        raise NotImplementedError
+
+    def spare(self, data: np.ndarray) -> int:
+        """Give the length of the spare rows that the loop needs, if a point's is too short."""
+        return 0
+
+    def prepare(self) -> None:
+        """Compile whatever must be compiled before the kernel is."""
 
 
 @dataclass(frozen=True, eq=False)
 class BuiltIn:
     """One instance of a built-in objective, and the call that makes it again."""
 
-    formula: Any  # called as `Terms` is
+    formula: Any  # a Formula
     data: np.ndarray
     maker: str
     arguments: dict[str, Any]
 
     @property
     def dimensions(self) -> int:
+        """The number of coordinates or bits."""
         return self.arguments.get("bits") or self.data.shape[1]
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
+        """Give the value of each row of `x`."""
         return self.formula(x, self.data[None], 0)

@@ -12,8 +12,9 @@ import numpy as np
 from .. import draws
 from ..arithmetic import Real, clamp, cos2pi, exp, formula, normal, sinpi_squared
 from ..checks import fits, whole
-from .built_in import BuiltIn, Terms
+from .built_in import BuiltIn
 from .problem import Problem
+from .terms import Terms
 
 
 @formula

@@ -1,6 +1,7 @@
 """The multimodal problem generator of Kennedy and Spears (1998)."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,8 @@ import numpy as np
 from .. import draws
 from ..arithmetic import formula
 from ..checks import fits, whole
-from .built_in import BuiltIn
+from .bit_strings import pack, pack_word
+from .built_in import BuiltIn, Formula, Target
 from .problem import Problem
 
 # Comparisons of two words that take NumPy a millisecond. Searches that make such calls soon repay
@@ -32,7 +34,7 @@ def peaks(bits: int, peaks: int, seed: int | None = None) -> Problem:
     strings = draws.uniforms(draws.key(seed, "peaks", np.arange(peaks)), bits)[0] < 0.5
     data = np.ascontiguousarray(pack(strings).T)
     return Problem(
-        BuiltIn(nearest_peak, data, "peaks", {"bits": bits, "peaks": peaks, "seed": seed}),
+        BuiltIn(NearestPeak(), data, "peaks", {"bits": bits, "peaks": peaks, "seed": seed}),
         bits=bits,
         criterion=1.0,
         vectorized=True,
@@ -41,31 +43,39 @@ def peaks(bits: int, peaks: int, seed: int | None = None) -> Problem:
     )
 
 
-def pack(strings: np.ndarray) -> np.ndarray:
-    """Bit strings as 64-bit words, first bit lowest."""
-    *shape, bits = strings.shape
-    words = -(-bits // 64)
-    padded = np.zeros((*shape, 64 * words), dtype=bool)
-    padded[..., :bits] = strings
-    return np.packbits(padded, bitorder="little").view("<u8").reshape(*shape, words)
+@dataclass(frozen=True)
+class NearestPeak(Formula):
+    """An instance's data holds its peaks, packed, as (words, peaks)."""
 
+    def __call__(self, x: np.ndarray, data: np.ndarray, which: Any) -> np.ndarray:
+        """Give the fitness of each row of `x` on instance `which` of `data`."""
+        words, bits = pack(x), x.shape[-1]
+        if words.size * data.shape[2] >= LARGE:
+            rows, instances = words.reshape(-1, data.shape[1]), np.full(x.shape[:-1], which).ravel()
+            return (bits - _compiled()(rows, data, instances).reshape(x.shape[:-1])) / bits
+        hamming = np.zeros((*x.shape[:-1], data.shape[2]), dtype=np.min_scalar_type(bits))
+        for w in range(data.shape[1]):
+            hamming += np.bitwise_count(words[..., w, None] ^ data[:, w].take(which, axis=0))
+        return (bits - hamming.min(axis=-1)) / bits
 
-def unpack(words: np.ndarray, bits: int) -> np.ndarray:
-    """The strings that `pack` made these words of."""
-    padded = np.unpackbits(np.ascontiguousarray(words, "<u8").view(np.uint8), bitorder="little")
-    return padded.view(bool).reshape(*words.shape[:-1], 64 * words.shape[-1])[..., :bits]
+    def loop(self, target: Target) -> Callable[..., Any]:
+        """Give the same function as loops over one string."""
+        d, rows, restrict = target.d, target.rows, target.restrict
 
+        @target.inline
+        def fitness(x: Any, data: Any, words: Any, hamming: Any) -> float:
+            restrict()
+            for w in range(rows):
+                words[w] = pack_word(x[64 * w :], min(64, d - 64 * w))
+            return (d - least_distance(words, data, hamming)) / d
 
-def nearest_peak(x: np.ndarray, data: np.ndarray, which: Any) -> np.ndarray:
-    """The fitness of each row of `x` on instance `which` of `data`: (instances, words, peaks)."""
-    words, bits = pack(x), x.shape[-1]
-    if words.size * data.shape[2] >= LARGE:
-        rows, instances = words.reshape(-1, data.shape[1]), np.full(x.shape[:-1], which).ravel()
-        return (bits - _compiled()(rows, data, instances).reshape(x.shape[:-1])) / bits
-    hamming = np.zeros((*x.shape[:-1], data.shape[2]), dtype=np.min_scalar_type(bits))
-    for w in range(data.shape[1]):
-        hamming += np.bitwise_count(words[..., w, None] ^ data[:, w].take(which, axis=0))
-    return (bits - hamming.min(axis=-1)) / bits
+        return lambda x, data, work: fitness(
+            x, data, work[0].view(np.uint64), work[1][: data.shape[1]].view(np.int64)
+        )
+
+    def spare(self, data: np.ndarray) -> int:
+        """Ask for room for the distance to each peak."""
+        return data.shape[1]
 
 
 @formula

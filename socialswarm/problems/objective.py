@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .built_in import BuiltIn
+from .. import draws
 from .problem import Problem
 
 T = TypeVar("T")
@@ -21,20 +21,28 @@ def distinct(items: Sequence[T]) -> tuple[list[T], np.ndarray]:
 class Objective:
     """Evaluates points for trials whose problems are of one `Problem.kind`."""
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
+    def __init__(self, problems: Sequence[Problem], seeds: Any) -> None:
         instances, self.which = distinct(problems)
-        self.problem = problems[0]
-        self.data: Any = None
-        if isinstance(self.problem.function, BuiltIn):
-            self.data = np.stack([p.function.data for p in instances])  # type: ignore[attr-defined]
-        self.shared = len(instances) == 1
+        self.problem, self.shared = problems[0], len(instances) == 1
+        self.data = np.stack([problem.data for problem in instances])
+        self.noise = draws.key(seeds, "noise")
 
-    def costs(self, points: np.ndarray, rows: Any, n: int) -> np.ndarray:
-        """The cost of each point. Point k belongs to trial `rows[k] // n`."""
-        if self.shared:
-            return self.problem.costs(self.problem.values(points))
-        formula = self.problem.function.formula  # type: ignore[attr-defined]
-        return self.problem.costs(formula(points, self.data, self.which[rows // n]))
+    def costs(self, points: np.ndarray, rows: Any, n: int, t: Any) -> np.ndarray:
+        """Give each point's cost in step `t`.
+
+        Point k is particle `rows[k] % n` of live trial `rows[k] // n`.
+        """
+        problem = self.problem
+        if not self.shared:
+            formula = problem.function.formula  # type: ignore[attr-defined]
+            return problem.costs(formula(points, self.data, self.which[rows // n]))
+        keys = draws.key(self.noise[rows // n], t, rows % n) if problem.noisy else None
+        return problem.costs(problem.values(points, keys))
 
     def keep(self, trials: np.ndarray) -> None:
-        self.which = self.which[trials]
+        """Drop every trial but these."""
+        self.which, self.noise = self.which[trials], self.noise[trials]
+
+    def reseed(self, trial: int, seed: int) -> None:
+        """Take a live trial's noise from another seed."""
+        self.noise[trial] = draws.key(seed, "noise")[0]

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from .built_in import BuiltIn
+from .built_in import BuiltIn, Formula
+from .jitted import Jitted
 
 FAR = 1e100  # no point beyond this is evaluated, bounds or not
 
@@ -47,6 +48,7 @@ class Problem:
     name: str = ""
     x0: Any = None
     reset: Callable[[], object] | None = None
+    noisy: bool = False
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -56,6 +58,7 @@ class Problem:
         own = vars(self)  # the dataclass is frozen
         own["vectorized"] = checks.flag("vectorized", self.vectorized)
         own["maximize"] = checks.flag("maximize", self.maximize)
+        own["noisy"] = checks.flag("noisy", self.noisy)
         own["name"] = str(self.name or getattr(self.function, "__name__", "objective"))
         if self.criterion is not None:
             own["criterion"] = checks.number("criterion", self.criterion)
@@ -71,6 +74,12 @@ class Problem:
         if isinstance(self.function, BuiltIn) and self.function.dimensions != self.dimensions:
             raise ValueError(
                 f"{self.name!r} takes {self.function.dimensions} coordinates; got {self.dimensions}"
+            )
+        if self.noisy and isinstance(self.function, BuiltIn):
+            raise ValueError(
+                f"{self.name!r} takes no generator, so it cannot be noisy. Add noise with "
+                "problem.replace(function=lambda x, rng: problem(x) + rng.normal(), "
+                "noisy=True, vectorized=False)"
             )
         if self.x0 is not None:
             own["x0"] = self.point("x0", self.x0)
@@ -95,11 +104,18 @@ class Problem:
         """The value at one point."""
         return float(self.values(self._shaped("the point", x)[None])[0])
 
-    def values(self, points: np.ndarray) -> np.ndarray:
+    def values(self, points: np.ndarray, keys: Any = None) -> np.ndarray:
         """The value at each row of `points`, which the function cannot alter."""
         if isinstance(self.function, BuiltIn):
             return self.function(points)
         points = points.astype(float if self.bits is None else np.int64)
+        if self.noisy:
+            from .noise import generators
+
+            # A vectorized function gets one row at a time, or its noise would depend on the batch.
+            rows = points[:, None] if self.vectorized else points
+            pairs = zip(rows, generators(keys, len(points)), strict=True)
+            return np.array([_one_number(self.function(x, rng)) for x, rng in pairs])
         if self.vectorized:
             if len(points) == points.shape[1] > 1 and "_takes_rows" not in vars(self):
                 # On a square, a function of columns would pass for a function of rows.
@@ -116,10 +132,10 @@ class Problem:
         all_finite = np.count_nonzero(np.isfinite(costs)) == len(costs)
         return costs if all_finite else np.where(np.isfinite(costs), costs, np.inf)
 
-    def cost(self, x: np.ndarray) -> float:
+    def cost(self, x: np.ndarray, key: Any = None) -> float:
         """The cost of one point, without the checks of a call."""
         built_in = isinstance(self.function, BuiltIn)
-        value = float(self.function(x) if built_in else self.values(x[None])[0])
+        value = float(self.function(x) if built_in else self.values(x[None], key)[0])
         return self.sign * value if math.isfinite(value) else math.inf
 
     def point(self, name: str, x: Any) -> np.ndarray:
@@ -139,7 +155,23 @@ class Problem:
             function = {"built_in": self.function.maker, **self.function.arguments}
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         fields |= {"function": function, "reset": self.reset is not None}
+        if not self.noisy:
+            del fields["noisy"]
         return {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields.items()}
+
+    @property
+    def formula(self) -> Formula | None:
+        """The objective in the form that the compiled engine runs, if it has one."""
+        if isinstance(self.function, BuiltIn):
+            return self.function.formula
+        if hasattr(self.function, "py_func") and not (self.vectorized or self.noisy):
+            return Jitted(self.function, self.bits is not None)
+        return None
+
+    @property
+    def data(self) -> np.ndarray:
+        """The numbers that tell this instance from others of its `kind`."""
+        return self.function.data if isinstance(self.function, BuiltIn) else np.zeros((1, 1))
 
     @cached_property
     def kind(self) -> Hashable:

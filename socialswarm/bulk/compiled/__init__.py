@@ -1,34 +1,27 @@
 """The compiled engine: it lays a batch out for the kernel, and finds or builds that kernel."""
 
-import math
 import threading
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ... import draws
 from ...problems import Problem
-from ...problems.built_in import BuiltIn, Terms
+from ...problems.built_in import BuiltIn
 from ...swarm import Rule, Swarm
 from ...swarm.search_space import SearchSpace
 from ..arrays import NumpyEngine
 from ..base import Bulk
 from . import jit
 from .kernel import build
+from .layout import aligned, padded
+from .objectives import lay_out
 from .spec import Spec, numeric_settings, spec_of
 
 _building = threading.Lock()
-
-
-def _aligned(shape: tuple[int, ...], offset: int) -> np.ndarray:
-    """Zeros that start `offset` bytes into a page. More follow: a chained term reads past a row."""
-    size = math.prod(shape)
-    block = np.zeros(size + 512)
-    return block[(offset - block.ctypes.data) % 4096 // 8 :][:size].reshape(shape)
 
 
 def _describe(part: Any) -> str:
@@ -41,7 +34,7 @@ def _describe(part: Any) -> str:
 @cache
 def _kernel(spec: Spec) -> Any:
     # Only our own code is cached on disk: we could not tell when a user's has changed.
-    ours = spec.rule.__module__ == Rule.__module__ and spec.rows > 0
+    ours = spec.rule.__module__ == Rule.__module__ and spec.objective.built_in
     name = jit.kernel_name(_describe(spec) + ("" if ours else repr(_kernel.cache_info())))
     jit.learn_formulas(spec.rule.velocity, spec.rule.position, spec.rule.pull)
     return jit.entry(
@@ -80,16 +73,9 @@ class CompiledEngine(Bulk):
         self._limits = self._padded(np.array([np.broadcast_to(a, space.d) for a in limits]), 512)
         self._settings = tuple(numeric_settings(space.rule).values())
 
-        self._data, self._work = self.objective.data, _aligned((4, self._spec.width + 4), 3072)
-        self._bits = _aligned((2 * self._spec.width,), 2560).view(np.uint64)
-        if self._data is None:
-            self._data = np.zeros((1, 1, space.d))
-            # Compile the user's function on its own, so that it may allocate arrays.
-            point = numba.float64 if space.problem.bits is None else numba.int64
-            if self._spec.objective._can_compile:
-                self._spec.objective.compile((point[::1],))
-        elif isinstance(self._spec.objective, Terms):
-            self._data = self._padded(self._data, 1536)
+        self._data, self._work = lay_out(self.objective, self._spec.width)
+        self._blended = aligned((self._spec.width + 4,), 3840)
+        self._bits = aligned((2 * self._spec.width,), 2560).view(np.uint64)
 
     def run(
         self, t: int, turns: np.ndarray | None, steps: int, allowance: np.ndarray | None
@@ -108,13 +94,12 @@ class CompiledEngine(Bulk):
             *(self.graph, self.indptr, self.sources, self.weights, swarm.link_failure),
             *(swarm.everyone_hears_the_best, swarm.include_self),
         )
-        integers = np.empty(self._data.shape[2], np.int64)
         goal = (
             self._data,
             self.objective.which,
             self.space.problem.sign,
             self._work,
-            integers,
+            self._blended,
             self._bits,
         )
         self._kernel(t, state, links, self._limits, goal, self._settings, costs, informants)
@@ -130,9 +115,7 @@ class CompiledEngine(Bulk):
         self.x, self.v, self.p = (a[..., : self.space.d] for a in (self._x, self._v, self._p))
 
     def _padded(self, array: np.ndarray, offset: int) -> np.ndarray:
-        padded = _aligned((*array.shape[:-1], self._spec.width), offset)
-        padded[..., : self.space.d] = array
-        return padded
+        return padded(array, offset, self._spec.width)
 
 
 def try_out(swarm: Swarm, problem: Problem) -> str | None:

@@ -17,14 +17,17 @@ from numpy import uint64
 from ...arithmetic import formula
 from ...draws import GAMMA, SECOND_PAIR, split
 from ...swarm.links import link_holds
+from .jit import restrict
+from .layout import span
 from .moves import blender, mover, outputs
-from .objectives import copy, evaluator
-from .spec import Spec, span
+from .objectives import evaluator
+from .spec import Spec
 
 
 def build(spec: Spec, inline: Callable[..., Any]) -> Any:
     """The kernel. It advances every trial of a batch by as many steps as `costs` has room for."""
-    move, blend, evaluate = mover(spec, inline), blender(spec, inline), evaluator(spec, inline)
+    move, blend = mover(spec, inline), blender(spec, inline)
+    evaluate = evaluator(spec.objective, spec.d, spec.width, inline)
     Settings = namedtuple("Settings", [name for name, _ in spec.settings])  # type: ignore[misc]
     hears_all, draws, width = spec.rule.hears_all, spec.rule.draws, spec.width
 
@@ -32,8 +35,7 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
         xs, vs, ps, best_costs, stamps, priority, keys, allowance, turns, together, scratch = state
         guide, better = scratch[0], scratch[1]
         graph, indptr, sources, weights, failure, complete, include_self = links
-        data, instance, sign, work, integers, bits = goal
-        z, a, b, blended = work[0], work[1], work[2], work[3]
+        data, instance, sign, work, blended, bits = goal
         low, high, vmax = limits[0], limits[1], limits[2]
         rule = Settings(*settings)
         trials, steps, n = costs.shape
@@ -78,7 +80,7 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                         found[i] = np.nan
                         if due and left > 0:
                             left -= 1
-                            value = evaluate(x[i], constants, z, a, b, integers)
+                            value = evaluate(x[i], constants, work)
                             found[i] = sign * value if np.isfinite(value) else np.inf
                         if len(informants):
                             informants[k, s, i] = guide[i]
@@ -97,6 +99,13 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
             allowance[k] = left
 
     return inline(kernel)
+
+
+@formula
+def copy(source, target, count):
+    restrict()
+    for j in range(count):
+        target[j] = source[j]
 
 
 @formula

@@ -15,7 +15,8 @@ from ...problems.problem import FAR
 from ...swarm.boundaries import clip, inside
 from ...swarm.links import fitness_weight, link_holds
 from .jit import restrict
-from .spec import Spec, span
+from .layout import span
+from .spec import Spec
 
 
 @formula

@@ -5,13 +5,11 @@ from typing import Any, NamedTuple
 
 import numba
 
-from ...arithmetic import formula
-from ...problems.built_in import BuiltIn
 from ...swarm import Rule
 from ...swarm.boundaries import Boundary
 from ...swarm.search_space import SearchSpace
-
-SHORT = 16
+from .layout import SHORT
+from .objectives import objective_spec
 
 
 class Spec(NamedTuple):
@@ -23,20 +21,13 @@ class Spec(NamedTuple):
     limited: bool  # whether there is a Vmax
     bounded: bool
     boundary: Boundary | None
-    objective: Any  # a built-in formula, or the user's Numba function
-    rows: int  # of a built-in's data
+    objective: Any  # from `objective_spec`
     d: int
 
     @property
     def width(self) -> int:
         multiple = 1 if self.d < 3 else 8 if self.d <= SHORT else 4
         return -(-self.d // multiple) * multiple
-
-
-@formula
-def span(row: Any, width: int) -> int:
-    """The width, hidden from LLVM where it is short: it would unroll the loop, not vectorize it."""
-    return len(row) & -8 if 2 < width <= SHORT else width
 
 
 def numeric_settings(rule: Rule) -> dict[str, Any]:
@@ -46,7 +37,7 @@ def numeric_settings(rule: Rule) -> dict[str, Any]:
 
 
 def spec_of(space: SearchSpace) -> Spec:
-    function, rule = space.problem.function, space.rule
+    rule = space.rule
     return Spec(
         rule=type(rule),
         settings=tuple(
@@ -56,7 +47,6 @@ def spec_of(space: SearchSpace) -> Spec:
         limited=space.vmax is not None,
         bounded=space.bounded,
         boundary=space.boundary,
-        objective=function.formula if isinstance(function, BuiltIn) else function,
-        rows=len(function.data) if isinstance(function, BuiltIn) else 0,
+        objective=objective_spec(space.problem),
         d=space.d,
     )
