@@ -4,8 +4,9 @@ None of them changes the model that it is given.
 """
 
 from .animation import animate
+from .explorer import Explorer, explore
 from .live import page, serve
 from .playback import picture
 from .stepper import Stepper
 
-__all__ = ["Stepper", "animate", "page", "picture", "serve"]
+__all__ = ["Explorer", "Stepper", "animate", "explore", "page", "picture", "serve"]

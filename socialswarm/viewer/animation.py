@@ -10,9 +10,9 @@ from PIL import Image
 
 from .. import checks
 from ..agents import SwarmModel
-from ..plots.snapshot import reduced
-from ..plots.snapshot_style import Scale
 from . import display
+from .drawing.picture import reduced
+from .drawing.style import Scale
 from .playback import Playback, checked
 
 MOST_MODELS, MOST_STEPS = 4, 1000

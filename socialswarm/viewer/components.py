@@ -9,8 +9,8 @@ import solara
 from solara.components.applayout import should_use_embed
 
 from ..agents import SwarmModel
-from ..plots.snapshot import Picture
 from . import display
+from .drawing.picture import Picture
 from .playback import detached
 from .session import DEFAULTS, MENUS, Session, chosen, partner
 

@@ -1,4 +1,4 @@
-"""A model as the plain data that `plots.snapshot` draws. Nothing here changes the model."""
+"""A model as the plain data that `drawing` draws. Nothing here changes the model."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -9,7 +9,8 @@ from PIL.Image import Image
 
 from ..agents import SwarmModel
 from ..plots.graphs import layout
-from ..plots.snapshot import Picture, Snapshot, Subject, as_png
+from .drawing.picture import Picture, Subject, as_png
+from .drawing.snapshot import Snapshot
 from .landscape import Landscape
 
 MOST_LAID_OUT = 500  # nodes; a larger graph with no "pos" goes on a circle

@@ -9,9 +9,9 @@ import cloudpickle
 import numpy as np
 
 from .. import checks
-from ..plots.snapshot_space import Slice
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
+from .drawing.space import Slice
 
 SECONDS = 0.25  # for one slice; a call that is under way cannot be cut short
 COARSEST, FINEST = 8, 64  # cells along a side

@@ -7,10 +7,10 @@ from typing import Any
 
 from .. import problems, topologies
 from ..agents import SwarmModel
-from ..plots.snapshot import Picture, as_png
 from ..swarm import Swarm
 from ..swarm.rules import RULES
 from . import display
+from .drawing.picture import Picture, as_png
 
 PROBLEMS: dict[str, Callable[[], problems.Problem]] = {
     **{

@@ -7,8 +7,8 @@ from typing import Any
 from .. import checks
 from ..agents import SwarmModel
 from ..agents.explanation import Explanation
-from ..plots.snapshot import as_png
 from . import display
+from .drawing.picture import as_png
 from .extras import require
 from .playback import Playback
 

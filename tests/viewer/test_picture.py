@@ -12,8 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import socialswarm as ss
-from socialswarm.plots.snapshot_style import SHADES, Scale
 from socialswarm.viewer import display, landscape
+from socialswarm.viewer.drawing.style import SHADES, Scale
 
 BOX = [(-1, 1)] * 2
 

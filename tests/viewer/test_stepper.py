@@ -20,7 +20,7 @@ def test_forward_back_and_jump_show_the_models_own_steps(make):
     assert model.iteration == 2
     model.step()
     assert repr(stepper.explanation) == repr(model.particle(3).explain())
-    assert third[0] == ss.plots.snapshot.as_png(ss.viewer.picture(model, 3))
+    assert third[0] == ss.viewer.display.as_png(ss.viewer.picture(model, 3))
     stepper.iteration = 12
     assert stepper.forward.disabled
     with pytest.raises(ValueError, match="at most 12; got 13"):

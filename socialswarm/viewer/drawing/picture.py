@@ -1,4 +1,4 @@
-"""One moment of a run as plain data, and the picture of it."""
+"""The picture of a run: its panels, their layout, and the curve of the best value."""
 
 import io
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -12,30 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from PIL import Image
 
-from ..swarm.adjacency import Adjacency
-from .curves import convergence
-from .snapshot_network import NetworkPanel
-from .snapshot_space import Slice, SpacePanel
-from .snapshot_style import SHADES, Scale, shortened
-from .style import line_style
+from ...plots.curves import convergence
+from ...plots.style import line_style
+from ...swarm.adjacency import Adjacency
+from .network import NetworkPanel
+from .snapshot import Snapshot
+from .space import Slice, SpacePanel
+from .style import SHADES, Scale, shortened
 
 DPI = 100
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """A swarm after one step. Arrays have a row a particle."""
-
-    iteration: int
-    adjacency: Adjacency
-    positions: np.ndarray
-    previous: np.ndarray  # where they were a step before
-    values: np.ndarray  # at the positions; NaN if not evaluated
-    best_values: np.ndarray
-    improved: np.ndarray  # whether the personal best is of this step
-    informants: np.ndarray  # -1 for nobody
-    leader: int  # who holds the swarm's best
-    best_position: np.ndarray
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
 """The network of a snapshot: personal bests as colors, and informants as arrows."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING
 
+import networkx as nx
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -15,16 +13,23 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Bbox
 from scipy.spatial import KDTree
 
-from ..swarm.adjacency import Adjacency
-from .snapshot_style import PICKED, STAR, Panel, shortened
-from .style import GRAY
-
-if TYPE_CHECKING:
-    from .snapshot import Snapshot
+from ...plots.graphs import layout
+from ...plots.style import GRAY
+from ...swarm.adjacency import Adjacency
+from .snapshot import Snapshot
+from .style import PICKED, STAR, Panel, shortened
 
 REACH = 1.18  # of the axes, around a layout that reaches 1
 MOST_EDGES = 2000  # more would be a gray smudge, and slow
 MOST_LABELS = 60
+MOST_LAID_OUT = 500  # nodes; a larger graph with no "pos" goes on a circle
+
+
+def places(graph: nx.Graph) -> np.ndarray:
+    """Where to draw the nodes: a row each, in the swarm's order."""
+    if len(graph) > MOST_LAID_OUT:
+        graph = nx.create_empty_copy(graph)
+    return _spread(np.array(list(layout(graph).values())))
 
 
 class NetworkPanel(Panel):

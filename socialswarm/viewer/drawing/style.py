@@ -8,10 +8,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from .style import COLORS, plain
+from ...plots.style import COLORS, plain
 
 SHADES = colormaps["viridis"].with_extremes(bad="white")  # from the worst, dark, to the best
-IMPROVED, PICKED = COLORS[1], "#E4007C"
+REACHED, IMPROVED, PICKED = COLORS[0], COLORS[1], "#E4007C"
 STAR: dict[str, Any] = {"marker": "*", "color": "white", "edgecolor": "black", "linewidth": 0.7}
 
 

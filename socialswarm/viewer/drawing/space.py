@@ -1,10 +1,8 @@
 """The search space of a snapshot: particles on a landscape, or their bits as a raster."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,10 +10,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from .snapshot_style import PICKED, STAR, Panel, shortened
-
-if TYPE_CHECKING:
-    from .snapshot import Snapshot
+from .snapshot import Snapshot
+from .style import PICKED, STAR, Panel, shortened
 
 BANDS = ListedColormap([str(gray) for gray in np.linspace(1, 0.62, 8)]).with_extremes(
     bad="mistyrose"

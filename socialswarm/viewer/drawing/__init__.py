@@ -1,0 +1,1 @@
+"""Draws a moment of a run with matplotlib, from plain data."""
