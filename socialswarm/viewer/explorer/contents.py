@@ -16,9 +16,9 @@ Table = dict[str, np.ndarray]
 MOST_VOICES = 1_050_000
 MOST_DISCOVERIES = 210_000
 MOST_GRAPH_ROWS = 850_000  # nodes and edges, over all steps
-THINNED_VOICES = 150_000
+THINNED_VOICES = 300_000
 THINNED_LIST = 2_000  # records, and ancestors
-CASCADE_WORK = 60_000_000  # voices to search, over all the cascades of a thinned page
+CASCADE_WORK = 200_000_000  # voices to search, over all the cascades of a thinned page
 
 
 class Contents:
@@ -66,11 +66,14 @@ class Contents:
                 _some(records, THINNED_LIST), np.intersect1d(records, self.offered)
             )
         if len(line) > THINNED_LIST:
+            if branches := ancestry["weight"].min() < 1:
+                ancestry = ancestry.nlargest(THINNED_LIST, "weight", keep="last").sort_index()
+            else:
+                ancestry = ancestry.iloc[_some(range(len(line)), THINNED_LIST)]
             self.notes.append(
                 f"Of the {len(line):,} discoveries in the final best's ancestry, the page lists "
-                f"{THINNED_LIST:,}, evenly spaced."
+                f"{THINNED_LIST:,}, {'those of most weight' if branches else 'evenly spaced'}."
             )
-            ancestry = ancestry.iloc[_some(range(len(line)), THINNED_LIST)]
         self.records = _small(id=records)
         self.ancestry = _small(id=ancestry["id"]) | {"weight": ancestry["weight"].to_numpy()}
         self.voices = self._voices(pd.concat(voices))
@@ -95,6 +98,7 @@ class Contents:
         built = np.bincount(self._indices(ancestry["particle"]), minlength=len(self.names))
         return pd.DataFrame(
             {
+                "index": range(len(self.names)),
                 "name": self.names,
                 "guided": table["discoveries_guided"].to_numpy(),
                 "ancestors": built,

@@ -91,7 +91,7 @@ def page(contents: Contents, title: str) -> str:
         name: bk.ColumnDataSource({field: [] for field in fields.split()})
         for name, fields in SHOWN.items()
     }
-    shown["influence"] = bk.ColumnDataSource(contents.influence.round(4).reset_index())
+    shown["influence"] = bk.ColumnDataSource(contents.influence.round(4).to_dict("list"))
     controls, clock = _controls(contents), bk.Span(dimension="height", line_dash="dotted")
     plots = {
         "network": _network(shown),
