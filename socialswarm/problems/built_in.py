@@ -55,6 +55,8 @@ class BuiltIn:
     data: np.ndarray
     maker: str
     arguments: dict[str, Any]
+    optimum: float | None = 0.0
+    maximize: bool = False  # the direction in which that is the optimum
 
     @property
     def dimensions(self) -> int:

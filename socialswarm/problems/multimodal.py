@@ -33,8 +33,9 @@ def peaks(bits: int, peaks: int, seed: int | None = None) -> Problem:
     fits(f"{peaks:,} peaks of {bits:,} bits", 32.0 * bits * peaks)
     strings = draws.uniforms(draws.key(seed, "peaks", np.arange(peaks)), bits)[0] < 0.5
     data = np.ascontiguousarray(pack(strings).T)
+    arguments = {"bits": bits, "peaks": peaks, "seed": seed}
     return Problem(
-        BuiltIn(NearestPeak(), data, "peaks", {"bits": bits, "peaks": peaks, "seed": seed}),
+        BuiltIn(NearestPeak(), data, "peaks", arguments, optimum=1.0, maximize=True),
         bits=bits,
         criterion=1.0,
         vectorized=True,

@@ -49,6 +49,7 @@ class Problem:
     x0: Any = None
     reset: Callable[[], object] | None = None
     noisy: bool = False
+    optimum: float | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -62,6 +63,8 @@ class Problem:
         own["name"] = str(self.name or getattr(self.function, "__name__", "objective"))
         if self.criterion is not None:
             own["criterion"] = checks.number("criterion", self.criterion)
+        given = self.optimum
+        own["optimum"] = self._own_optimum if given is None else checks.number("optimum", given)
         own["bounds"] = _box("bounds", self.bounds)
         own["init_range"] = _box("init_range", self.init_range)
         boxed = self.bounds is not None or self.init_range is not None
@@ -146,6 +149,8 @@ class Problem:
 
     def replace(self, **settings: Any) -> "Problem":
         """A copy with some settings changed, as in `p.replace(bounds=p.init_range)`."""
+        if settings.keys() & {"function", "maximize"}:
+            settings.setdefault("optimum", None)
         return dataclasses.replace(self, **settings)
 
     def settings(self) -> dict[str, Any]:
@@ -157,6 +162,8 @@ class Problem:
         fields |= {"function": function, "reset": self.reset is not None}
         if not self.noisy:
             del fields["noisy"]
+        if self.optimum == self._own_optimum:
+            del fields["optimum"]
         return {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields.items()}
 
     @property
@@ -194,6 +201,13 @@ class Problem:
             domain = f"{self.dimensions}-D, {limits} [{box.min():g}, {box.max():g}]"
         goal = "" if self.criterion is None else f", criterion {self.criterion:g}"
         return f"<Problem {self.name!r}: {'max' if self.maximize else 'min'}imize, {domain}{goal}>"
+
+    @property
+    def _own_optimum(self) -> float | None:
+        """The optimum that the function itself knows of."""
+        if isinstance(self.function, BuiltIn) and self.function.maximize == self.maximize:
+            return self.function.optimum
+        return None
 
     def _shaped(self, name: str, x: Any) -> np.ndarray:
         point = np.array(x, dtype=float)

@@ -40,4 +40,6 @@ def lay_out(objective: Objective, width: int) -> tuple[np.ndarray, np.ndarray]:
     assert formula is not None
     formula.prepare()
     work = aligned((4, max(width + 4, formula.spare(data[0]))), 3072)
-    return padded(data, 1536, width) if formula.padded else data, work
+    if formula.padded:
+        data = padded(data.view(float), 1536, width).view(data.dtype)
+    return data, work
