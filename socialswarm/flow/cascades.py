@@ -1,78 +1,95 @@
-"""Whom a discovery reached, by lineage or by catching up."""
+"""Whom a discovery reached, by lineage, by copying or by catching up."""
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import checks
+from . import lineage
 from .distances import hops_from
 from .frames import labels
-from .lineage import carriers, inherit
+from .recording import Recording
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .trace import Trace
-
-DEFINITIONS = ("lineage", "catch-up")
+DEFINITIONS = ("lineage", "copies", "catch-up")
 
 
-def arrivals(trace: Trace, discovery: int, definition: str) -> np.ndarray:
-    """The id of the discovery with which each reached particle joined, the finder's first."""
+def members(trace: Recording, discovery: int, definition: str) -> np.ndarray:
+    """Mark the discoveries that are in a cascade."""
+    if checks.choice("definition", definition, DEFINITIONS) == "catch-up":
+        return trace.costs <= trace.costs[discovery]
+    if definition == "copies":
+        return lineage.copies(trace, discovery)
+    lineage.check_known(trace, discovery)
+    return lineage.inherit(trace, np.array([discovery])) >= 0
+
+
+def arrivals(trace: Recording, discovery: int, member: np.ndarray) -> np.ndarray:
+    """Give the id of the discovery with which each particle joined, the finder's first."""
     t, particle, _, planted = trace.events
-    if checks.choice("definition", definition, DEFINITIONS) == "lineage":
-        ids = np.flatnonzero(inherit(trace, np.array([discovery])) >= 0)
-    else:
-        ids = np.flatnonzero(trace.costs <= trace.costs[discovery])
-    first = np.full(len(trace.nodes), len(t))
+    ids, first = np.flatnonzero(member), np.full(len(trace.nodes), len(t))
     np.minimum.at(first, particle[ids], ids)
     first = np.sort(first[first < len(t)])
     since = first > discovery if planted[discovery] else t[first] >= t[discovery]
-    return np.append(discovery, first[since & (first != discovery)])
+    return np.append(discovery, first[since & (particle[first] != particle[discovery])])
 
 
-def cascade(trace: Trace, discovery: int, definition: str) -> pd.DataFrame:
+def cascade(trace: Recording, discovery: int, definition: str) -> pd.DataFrame:
+    """Tabulate whom a discovery reached, when, and by which path."""
     import pandas as pd
 
-    ids = arrivals(trace, discovery, definition)
+    member = members(trace, discovery, definition)
+    ids = arrivals(trace, discovery, member)
     t, particle = trace.events.iteration[ids].astype(int), trace.events.particle[ids]
-    first_heard = max(1, t[0] + (trace.order == "synchronous" or trace.events.planted[discovery]))
-    paths = _paths(trace, discovery, ids)
+    doubt = np.inf  # from this iteration on, a discovery may descend from it unseen
+    if definition == "catch-up":
+        member = lineage.inherit(trace, np.array([discovery])) >= 0
+        for first in lineage.unexplained(trace, discovery)[:1]:
+            doubt = trace.events.iteration[first]
+    paths, unknown = _paths(trace, discovery, ids, member), ~member[ids] & (t >= doubt)
+    descendant = pd.arrays.BooleanArray(member[ids], unknown) if unknown.any() else member[ids]
+    adjacency = trace.adjacency_at(trace.first_heard(discovery))
     return pd.DataFrame(
         {
             "particle": labels(trace.nodes)[particle],
             "discovery": ids,
             "iteration": t,
             "delay": t - t[0],
-            "distance": hops_from(particle[:1].tolist(), trace.adjacency_at(first_heard))[particle],
-            "descendant": [bool(path) for path in paths],
-            "path": pd.Series(paths, dtype=object),
+            "distance": hops_from(particle[:1].tolist(), adjacency)[particle],
+            "descendant": descendant,
+            "path": pd.Series(
+                [None if lost else path for path, lost in zip(paths, unknown, strict=True)],
+                dtype=object,
+            ),
         }
     )
 
 
-def takeover(trace: Trace, discovery: int, definition: str) -> pd.Series:
+def takeover(trace: Recording, discovery: int, definition: str) -> pd.Series:
+    """Give the share of the swarm in a cascade at each delay."""
     import pandas as pd
 
-    t = trace.events.iteration[arrivals(trace, discovery, definition)]
+    t = trace.events.iteration[arrivals(trace, discovery, members(trace, discovery, definition))]
     reached = np.bincount(t - t[0], minlength=trace.iterations - t[0] + 1).cumsum()
     return pd.Series(reached / len(trace.nodes), name=definition).rename_axis("delay")
 
 
-def _paths(trace: Trace, discovery: int, ids: np.ndarray) -> list[tuple]:
-    """The particles by which each of `ids` descends from the discovery; empty if it does not."""
-    carrier, finder = carriers(trace, discovery).item, trace.events.particle.item
-    known: dict[int, tuple] = {-1: (), discovery: (trace.nodes[finder(discovery)],)}
+def _paths(trace: Recording, discovery: int, ids: np.ndarray, member: np.ndarray) -> list[tuple]:
+    """Give the particles by which each of `ids` descends from the discovery; none if it doesn't."""
+    carrier, teller = (column.item for column in lineage.carriers(trace, discovery, member))
+    finder = trace.events.particle.item
+    known: dict[int, tuple] = {-1: (), discovery: (finder(discovery),)}
     for end in ids.tolist():
         walk, at = [], end
         while at not in known:
             walk.append(at)
             at = carrier(at)
-        path = known[at]
-        if path:  # a particle that builds on its own discovery is no further hop
-            hops = zip(walk, [*walk[1:], at], strict=False)
-            path += tuple(trace.nodes[finder(a)] for a, b in hops if finder(a) != finder(b))[::-1]
-        known[end] = path
-    return [known[end] for end in ids.tolist()]
+        hands = [*known[at], *(i for k in reversed(walk) for i in (teller(k), finder(k)))]
+        # A particle that builds on its own discovery is no further hop.
+        known[end] = tuple(i for i, _ in groupby(hands)) if known[at] else ()
+    return [tuple(trace.nodes[i] for i in known[end]) for end in ids.tolist()]

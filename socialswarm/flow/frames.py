@@ -9,13 +9,12 @@ import networkx as nx
 import numpy as np
 
 from .. import checks
-from . import influence, leadership, listening
+from . import influence, leadership, lineage
 from .distances import closeness
+from .recording import UNKNOWN, Recording
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from .trace import Trace
 
 Centralities = Mapping[str, Callable[[nx.Graph], Mapping[Any, float]]]
 
@@ -30,47 +29,58 @@ def labels(nodes: Sequence[Hashable]) -> pd.Index:
     return pd.Index(list(nodes), dtype=None if alike else object, tupleize_cols=False)
 
 
-def discoveries(trace: Trace, ids: np.ndarray) -> pd.DataFrame:
+def discoveries(trace: Recording, ids: np.ndarray) -> pd.DataFrame:
+    """Tabulate some discoveries."""
+    import pandas as pd
+
+    unrecorded = trace.copied is None
     return _frame(
         id=ids,
         iteration=trace.events.iteration[ids],
         particle=labels(trace.nodes)[trace.events.particle[ids]],
         value=trace.events.value[ids],
-        parent=trace.parents[ids],
+        parent=_known(trace.parents[ids]),
+        copied=pd.array([None], "boolean").repeat(len(ids)) if unrecorded else trace.copied[ids],
+        origin=_known(lineage.origins(trace)[ids]),
     )
 
 
-def moves(trace: Trace, first: int, last: int) -> pd.DataFrame:
+def moves(trace: Recording, first: int, last: int) -> pd.DataFrame:
+    """Tabulate the moves of some steps."""
     n = len(trace.nodes)
-    held = trace.held[first : last + 1].flatten()
+    t = np.arange(first, last + 1, dtype=np.int32).repeat(n)
+    held, heard = trace.held[first : last + 1].flatten(), trace.ids(trace.tags[first - 1 : last])
     return _frame(
-        iteration=np.arange(first, last + 1, dtype=np.int32).repeat(n),
+        iteration=t,
         particle=_named(trace, np.tile(np.arange(n, dtype=np.int32), last - first + 1)),
         informant=_named(trace, trace.informants[first - 1 : last].flatten()),
         best=held,
         best_value=_values(trace, held),
+        heard=_known(heard.ravel()),
+        age=_ages(trace, t, heard.ravel()),
     )
 
 
-def voices(trace: Trace, first: int, last: int) -> pd.DataFrame:
-    rows = len(trace.nodes) * (last - first + 1)
-    if trace.weighting is not None:
-        rows += sum(len(w.sources) * len(steps) for w, steps in trace.graphs_during(first, last))
-    checks.fits(f"a table of {rows:,} voices", 160.0 * rows)
-    t, listener = listening.moves(trace, range(first, last + 1))
-    move, source, share = listening.voices(trace, t, listener)
-    order = np.lexsort((source, move))
-    t, listener, source = t[move[order]], listener[move[order]], source[order]
+def voices(trace: Recording, first: int, last: int) -> pd.DataFrame:
+    """Tabulate the bests that guided the moves of some steps."""
+    n, packed = len(trace.nodes), trace.packed
+    rows = n * (last - first + 1)
+    if packed is not None:
+        rows = packed.start[last * n] - packed.start[(first - 1) * n]
+    checks.fits(f"a table of {rows:,} voices", 100.0 * rows)
+    move, source, tag, share = trace.voices_of(trace.moves_in(range(first, last + 1)))
+    t, ids = move // n + first, trace.ids(tag)
     return _frame(
         iteration=t,
-        particle=_named(trace, listener),
+        particle=_named(trace, move % n),
         source=_named(trace, source),
-        discovery=listening.heard(trace, t, listener, source),
-        share=share[order],
+        discovery=_known(ids),
+        share=share,
+        age=_ages(trace, t, ids),
     )
 
 
-def leaders(trace: Trace) -> pd.DataFrame:
+def leaders(trace: Recording) -> pd.DataFrame:
     ids = leadership.leading(trace)
     t = np.flatnonzero(ids >= 0)
     particle = trace.events.particle[ids[t]]
@@ -83,9 +93,9 @@ def leaders(trace: Trace) -> pd.DataFrame:
     )
 
 
-def influence_graph(trace: Trace, first: int, last: int) -> nx.DiGraph:
+def influence_graph(trace: Recording, first: int, last: int) -> nx.DiGraph:
     n, nodes = len(trace.nodes), trace.nodes
-    counts, fruitful = trace._follows(first, last), influence.fruitful(trace, first, last)
+    counts, fruitful = influence.follows(trace, first, last), influence.fruitful(trace, first, last)
     found = np.zeros(len(counts.keys))
     found[np.searchsorted(counts.keys, fruitful.keys)] = fruitful.totals
     graph = nx.DiGraph(first=first, last=last)
@@ -99,9 +109,9 @@ def influence_graph(trace: Trace, first: int, last: int) -> nx.DiGraph:
     return graph
 
 
-def influence_shares(trace: Trace, first: int, last: int, extra: Centralities) -> pd.DataFrame:
+def influence_shares(trace: Recording, first: int, last: int, extra: Centralities) -> pd.DataFrame:
     n = len(trace.nodes)
-    followed, own = influence.exerted(trace._follows(first, last), n)
+    followed, own = influence.exerted(influence.follows(trace, first, last), n)
     spans = trace.graphs_during(first, last) or [(trace.adjacency_at(first), range(1))]
     steps = [len(span) for _, span in spans]
     degree = sum(len(span) * np.bincount(w.sources, minlength=n) for w, span in spans) / sum(steps)
@@ -137,12 +147,25 @@ def _frame(**columns: Any) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _named(trace: Trace, indices: np.ndarray) -> pd.Categorical:
+def _named(trace: Recording, indices: np.ndarray) -> pd.Categorical:
     """Labels in a byte or two each; missing for -1."""
     import pandas as pd
 
     return pd.Categorical.from_codes(indices, labels(trace.nodes))
 
 
-def _values(trace: Trace, ids: np.ndarray) -> np.ndarray:
+def _values(trace: Recording, ids: np.ndarray) -> np.ndarray:
     return np.append(trace.events.value, -np.inf if trace.maximize else np.inf)[ids]
+
+
+def _ages(trace: Recording, t: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Give the steps from each discovery to step `t`; NaN for none, or an unknown one."""
+    return t - np.append(trace.events.iteration, [np.nan, np.nan])[ids]
+
+
+def _known(ids: np.ndarray) -> Any:
+    """Give ids as a column in which the unknown ones are missing."""
+    import pandas as pd
+
+    unknown = ids == UNKNOWN
+    return pd.arrays.IntegerArray(ids, unknown) if unknown.any() else ids

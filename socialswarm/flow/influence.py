@@ -1,16 +1,11 @@
 """Who followed whom, summed over steps. The pair "i informs j" has the key i * n + j."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .listening import blocks, found_in, moves, voices
-
-if TYPE_CHECKING:
-    from .trace import Trace
+from .recording import Recording
 
 
 class Tally(NamedTuple):
@@ -39,7 +34,7 @@ def merged(parts: Iterable[tuple[np.ndarray, np.ndarray]]) -> Tally:
     return tally(*map(np.concatenate, zip(*held, strict=True)))
 
 
-def follows(trace: Trace, first: int, last: int, window: int | None = None) -> Tally:
+def follows(trace: Recording, first: int, last: int, window: int | None = None) -> Tally:
     """The steps in which each particle followed each other one, or itself.
 
     With `window`, each run of so many steps is tallied apart, its keys n² above the last one's.
@@ -47,25 +42,24 @@ def follows(trace: Trace, first: int, last: int, window: int | None = None) -> T
     n = len(trace.nodes)
 
     def count(steps: range) -> Tally:
-        t, listener = moves(trace, steps)
-        move, source, share = voices(trace, t, listener)
+        move, source, _, share = trace.voices_of(trace.moves_in(steps))
+        t, listener = np.divmod(move, n)
         if window:
-            listener = listener + (t - first) // window * n * n
-        return tally(source * n + listener[move], share)
+            listener = listener + (steps.start + t - first) // window * n * n
+        return tally(source * np.intp(n) + listener, share)
 
-    return merged(map(count, blocks(trace, first, last)))
+    return merged(map(count, trace.blocks(first, last)))
 
 
-def fruitful(trace: Trace, first: int, last: int) -> Tally:
+def fruitful(trace: Recording, first: int, last: int) -> Tally:
     """The same as `follows`, for only the moves that made a discovery."""
 
     def count(steps: range) -> Tally:
-        ids = found_in(trace, steps)
-        listener = trace.events.particle[ids]
-        move, source, share = voices(trace, trace.events.iteration[ids], listener)
-        return tally(source * len(trace.nodes) + listener[move], share)
+        ids, moves = trace.found_in(steps)
+        move, source, _, share = trace.voices_of(moves)
+        return tally(source * np.intp(len(trace.nodes)) + trace.events.particle[ids[move]], share)
 
-    return merged(map(count, blocks(trace, first, last)))
+    return merged(map(count, trace.blocks(first, last)))
 
 
 def exerted(counts: Tally, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +69,7 @@ def exerted(counts: Tally, n: int) -> tuple[np.ndarray, np.ndarray]:
     return np.bincount(source, counts.totals * ~own, n), np.bincount(source, counts.totals * own, n)
 
 
-def edge_use(trace: Trace, first: int, last: int, counts: Tally) -> tuple[np.ndarray, np.ndarray]:
+def edge_use(trace: Recording, first: int, last: int, counts: Tally) -> tuple[np.ndarray, np.ndarray]:
     """The keys of the edges that stood in any of these steps, and whether each was followed.
 
     Where all the graphs are undirected, an edge stands once and counts as used either way.
@@ -93,7 +87,7 @@ def edge_use(trace: Trace, first: int, last: int, counts: Tally) -> tuple[np.nda
     return edges, np.isin(edges, _undirected(counts.keys, n))
 
 
-def interaction_diversity(trace: Trace, first: int, last: int, window: int) -> float:
+def interaction_diversity(trace: Recording, first: int, last: int, window: int) -> float:
     """Oliveira and others' measure, averaged over the whole windows from step `first` on.
 
     Dropping the edges at or below a threshold leaves n components, less one for each edge above
@@ -103,7 +97,7 @@ def interaction_diversity(trace: Trace, first: int, last: int, window: int) -> f
     from scipy.sparse import csgraph, csr_array
 
     n, windows, weight = len(trace.nodes), (last - first + 1) // window, 0.0
-    for steps in blocks(trace, first, first + windows * window - 1, multiple=window):
+    for steps in trace.blocks(first, first + windows * window - 1, multiple=window):
         counts = follows(trace, steps[0], steps[-1], window)
         keys, totals = tally(_undirected(counts.keys, n), counts.totals)
         row, column = keys // n, keys // (n * n) * n + keys % n  # each window has its own nodes

@@ -1,18 +1,13 @@
 """Who holds the swarm's best."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..swarm.order import priorities
 
-if TYPE_CHECKING:
-    from .trace import Trace
+from .recording import Recording
 
 
-def records(trace: Trace) -> np.ndarray:
+def records(trace: Recording) -> np.ndarray:
     """The ids of the discoveries that ended an iteration as the swarm's new best.
 
     Ties go as they do among neighbors: to the earliest, then by the priority drawn from the seed.
@@ -24,12 +19,12 @@ def records(trace: Trace) -> np.ndarray:
     return ids[trace.costs[ids] < np.append(np.inf, trace.costs[ids])[:-1]]
 
 
-def changes(trace: Trace) -> int:
+def changes(trace: Recording) -> int:
     """How often the swarm's best passed from one particle to another."""
     return int(np.count_nonzero(np.diff(trace.events.particle[trace.records])))
 
 
-def leading(trace: Trace) -> np.ndarray:
+def leading(trace: Recording) -> np.ndarray:
     """The id of the swarm's best after each iteration, from 0; -1 until there is one."""
     ids = np.full(trace.iterations + 1, -1)
     ids[trace.events.iteration[trace.records]] = trace.records

@@ -1,123 +1,183 @@
 """Descent among discoveries: each descends from those that guided the move that made it.
 
-Most rules follow one informant, so discoveries form a forest of parents. Under a rule that hears
-all, a discovery descends from every one that pulled on the move.
+Where each move follows one informant, discoveries form a forest of parents. Where a move uses
+several bests, its discovery descends from all of them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .listening import blocks, found_in, heard, voices
+from .recording import NOBODY, UNKNOWN, Recording
 
-if TYPE_CHECKING:
-    from .trace import Trace
+
+class UnknownDescent(ValueError):
+    """An answer depends on a best that was heard, but is no recorded discovery."""
+
+    def __init__(self, what: str, discovery: int) -> None:
+        super().__init__(what, discovery)
+
+    def __str__(self) -> str:
+        return (
+            "{} cannot be known: the move that made discovery {} used a best that a subclass "
+            "made up, and that is no earlier discovery of the run".format(*self.args)
+        )
 
 
 class Links(NamedTuple):
+    """Which discoveries guided which, in order of child."""
+
     child: np.ndarray
     guide: np.ndarray
+    teller: np.ndarray  # the guide's finder, unless another particle relayed it
     share: np.ndarray
 
 
-def parents(trace: Trace) -> np.ndarray:
-    """For each discovery, the id of the informant's discovery that guided the move, or -1."""
-    found = np.full(len(trace.events.value), -1, trace.held.dtype)
-    for steps in blocks(trace, 1, trace.iterations):
-        ids = found_in(trace, steps)
-        t, i = trace.events.iteration[ids], trace.events.particle[ids]
-        found[ids] = heard(trace, t, i, trace.informants[t - 1, i])
-    return found
-
-
-def chain(trace: Trace, discovery: int) -> np.ndarray:
-    """A discovery's parent, that one's parent and so on: the oldest first, and itself last."""
-    ids, parent = [], trace.parents.item
-    while discovery >= 0:
-        ids.append(discovery)
-        discovery = parent(discovery)
+def chain(trace: Recording, discovery: int) -> np.ndarray:
+    """Give a discovery's parent, that one's parent and so on: the oldest first, itself last."""
+    ids, parent, at = [], trace.parents.item, discovery
+    while at >= 0:
+        ids.append(at)
+        at = parent(at)
+    if at == UNKNOWN:
+        raise UnknownDescent(f"the ancestry of discovery {discovery}", ids[-1])
     return np.array(ids[::-1], np.intp)
 
 
-def inherit(trace: Trace, line: np.ndarray) -> np.ndarray:
-    """For each discovery, the last place in `line` that it is or descends from, or -1.
+def origins(trace: Recording) -> np.ndarray:
+    """Give each discovery's invention: itself, or the one of which it is a copy; -2 unknown."""
+    if trace.copied is None:
+        return np.full(len(trace.costs), UNKNOWN)
+    return _roots(np.where(trace.copied, trace.parents, np.arange(len(trace.costs))))
 
-    Each discovery in `line` must descend from the one before.
+
+def copies(trace: Recording, discovery: int) -> np.ndarray:
+    """Mark a discovery, its copies, their copies and so on."""
+    if trace.copied is None:
+        raise ValueError("this trace was saved in format 1, which did not record copies")
+    up = np.where(trace.copied, trace.parents, NOBODY)
+    up[discovery] = discovery
+    roots = _roots(up)
+    for doubtful in np.flatnonzero(up[discovery:] == UNKNOWN)[:1] + discovery:
+        raise UnknownDescent(f"the copies of discovery {discovery}", doubtful)
+    return roots == discovery
+
+
+def inherit(trace: Recording, line: np.ndarray) -> np.ndarray:
+    """Give for each discovery the last place in `line` that it is or descends from, or -1.
+
+    Each discovery in `line` must descend from the one before. Only known descent counts.
     """
-    place = np.full(len(trace.events.value) + 1, -1, trace.held.dtype)  # the last is nobody's
+    place = np.full(len(trace.costs) + 2, -1, trace.parents.dtype)  # the last two: -2 and -1
     place[line] = np.arange(len(line))
-    if trace.weighting is None:
-        up = np.append(trace.parents, -1)
+    if trace.packed is None:
+        up = trace.parents.copy()
         up[line] = line
-        while not np.array_equal(up, further := up.take(up)):  # twice as far each time
-            up = further
-        return place[up[:-1]]
-    for steps in _blocks_from(trace, line[0]):
-        for child, guide, _ in _by_step(trace, steps):
-            np.maximum.at(place, child, place[guide])
-            while trace.order != "synchronous" and (place[guide] > place[child]).any():
-                np.maximum.at(place, child, place[guide])
-    return place[:-1]
+        return place.take(_roots(up))
+    for links in _links_after(trace, line[0]):
+        _pass_on(place, links.child, links.guide)
+    return place[:-2]
 
 
-def carriers(trace: Trace, discovery: int) -> np.ndarray:
-    """For each descendant of a discovery, the best of that lineage that guided it; otherwise -1."""
-    member = inherit(trace, np.array([discovery])) >= 0
-    carrier = np.where(member & (trace.weighting is None), trace.parents, -1)
-    lowest = np.full(len(member) if trace.weighting else 0, np.inf)
-    for steps in _blocks_from(trace, discovery) if trace.weighting else ():
-        child, guide, _ = _links(trace, steps)
-        child, guide = child[member[guide]], guide[member[guide]]
+def unexplained(trace: Recording, discovery: int) -> np.ndarray:
+    """Give the discoveries with an unknown guide, from the step of `discovery` on."""
+    tags = trace.tags if trace.packed is None else trace.packed.tag
+    if tags.min(initial=0) > UNKNOWN and trace.parents.min(initial=0) > UNKNOWN:
+        return np.empty(0, np.intp)
+    found = [links.child[links.guide == UNKNOWN] for links in _links_after(trace, discovery)]
+    return np.setdiff1d(np.concatenate([[discovery], *found]), [discovery])
+
+
+def check_known(trace: Recording, discovery: int) -> None:
+    """Refuse to list a discovery's descendants if some cannot be known."""
+    for doubtful in unexplained(trace, discovery)[:1]:
+        raise UnknownDescent(f"the lineage of discovery {discovery}", doubtful)
+
+
+def carriers(trace: Recording, discovery: int, member: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give for each `member` of a lineage the best member that guided it, and who told that one."""
+    carrier, teller = np.full((2, len(member)), NOBODY, trace.parents.dtype)
+    lowest, member = np.full(len(member), np.inf), np.append(member, [False, False])
+    for links in _links_after(trace, discovery):
+        inside = member[links.guide] & member[links.child]
+        child, guide, told_by, _ = (column[inside] for column in links)
         np.minimum.at(lowest, child, trace.costs[guide])
         best = trace.costs[guide] == lowest[child]
-        carrier[child[best]] = guide[best]
-    carrier[discovery] = -1
-    return carrier
+        carrier[child[best]], teller[child[best]] = guide[best], told_by[best]
+    return carrier, teller
 
 
-def ancestors(trace: Trace, discovery: int) -> tuple[np.ndarray, np.ndarray]:
-    """A discovery and those that it descends from, the oldest first, and the weight of each.
+def ancestors(trace: Recording, discovery: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give a discovery and those that it descends from, the oldest first, and the weight of each.
 
     Walk back from the discovery, choosing each guide with its share of the move: the weight is
     the chance of passing through that ancestor.
     """
-    if trace.weighting is None:
+    if trace.packed is None:
         ids = chain(trace, discovery)
         return ids, np.ones(len(ids))
-    weight = np.zeros(len(trace.events.value))
+    weight = np.zeros(len(trace.costs) + 2)  # the last two: -2 and -1
     weight[discovery] = 1
-    for steps in reversed(list(blocks(trace, 1, int(trace.events.iteration[discovery])))):
-        for child, guide, share in reversed(_by_step(trace, steps)):
-            low, high = child.min(), child.max() + 1
+    for steps in reversed(list(trace.blocks(1, int(trace.events.iteration[discovery])))):
+        for child, guide, _, share in reversed(_by_step(trace, _links(trace, steps))):
+            low, high = child[0], child[-1] + 1
             fresh, within = weight[low:high], (guide >= low) & (guide < high)
             while fresh.any():  # more than once only where news travels within a step
                 passed = fresh[child - low] * share
                 np.add.at(weight, guide, passed)
                 fresh = np.zeros(high - low)
                 np.add.at(fresh, guide[within] - low, passed[within])
+            if weight[UNKNOWN]:
+                doubtful = child[(guide == UNKNOWN) & (weight[child] > 0)][0]
+                raise UnknownDescent(f"the ancestry of discovery {discovery}", doubtful)
     weight[discovery] = 0
-    ids = np.flatnonzero(weight)
+    ids = np.flatnonzero(weight[:-2])
     return np.append(ids, discovery), np.append(weight[ids], 1)
 
 
-def _blocks_from(trace: Trace, discovery: int) -> Iterator[range]:
-    return blocks(trace, max(1, int(trace.events.iteration[discovery])), trace.iterations)
+def _roots(up: np.ndarray) -> np.ndarray:
+    """Follow `up` from each discovery until it points to itself, or to -1 or -2."""
+    up = np.append(up, [UNKNOWN, NOBODY])
+    while not np.array_equal(up, further := up.take(up)):  # twice as far each time
+        up = further
+    return up[:-2]
 
 
-def _links(trace: Trace, steps: range) -> Links:
-    ids = found_in(trace, steps)
-    t, i = trace.events.iteration[ids], trace.events.particle[ids]
-    move, source, share = voices(trace, t, i)
-    return Links(ids[move], heard(trace, t[move], i[move], source), share)
+def _pass_on(place: np.ndarray, child: np.ndarray, guide: np.ndarray) -> None:
+    """Raise each child's place to the highest among its guides, their guides and so on.
+
+    This is a search for shortest paths. Links cost nothing, and one more node leads to each
+    child, at a cost that is the lower the higher its place is so far.
+    """
+    from scipy.sparse import csgraph, csr_array
+
+    if not len(child):
+        return
+    np.maximum.at(place, child, place[guide])
+    low, high, top = child[0], child[-1] + 1, place.max() + 1
+    size, within = high - low, (guide >= low) & (guide < high)
+    rows = np.append(guide[within] - low, np.full(size, size)).astype(np.int32)
+    columns = np.append(child[within] - low, np.arange(size)).astype(np.int32)
+    costs = np.append(np.zeros(len(rows) - size), top - place[low:high])
+    graph = csr_array((costs, (rows, columns)), (size + 1, size + 1))
+    place[low:high] = top - csgraph.dijkstra(graph, indices=size)[:-1]
 
 
-def _by_step(trace: Trace, steps: range) -> list[Links]:
-    """The links into the discoveries of each step that made any."""
-    links = _links(trace, steps)
-    order = np.argsort(links.child, kind="stable")
-    child, guide, share = (column[order] for column in links)
-    ends = np.flatnonzero(np.diff(trace.events.iteration[child], prepend=-1, append=-1)).tolist()
-    return [Links(child[k], guide[k], share[k]) for k in map(slice, ends, ends[1:])]
+def _links_after(trace: Recording, discovery: int) -> Iterator[Links]:
+    """Give the links from the first step that could use a discovery, a block at a time."""
+    first = trace.first_heard(discovery)
+    return (_links(trace, steps) for steps in trace.blocks(first, trace.iterations))
+
+
+def _links(trace: Recording, steps: range) -> Links:
+    ids, moves = trace.found_in(steps)
+    move, source, tag, share = trace.voices_of(moves)
+    child = ids.take(move)
+    return Links(child, trace.guides(child, tag), source, share)
+
+
+def _by_step(trace: Recording, links: Links) -> list[Links]:
+    steps = trace.events.iteration[links.child]
+    ends = np.flatnonzero(np.diff(steps, prepend=-1, append=-1)).tolist()
+    return [Links(*(column[k] for column in links)) for k in map(slice, ends, ends[1:])]

@@ -17,7 +17,11 @@ def spread_speed(trace: Trace) -> float:
     """
     if not len(trace.records):
         return np.nan
-    line = lineage.chain(trace, trace.best)
+    try:
+        line = lineage.chain(trace, trace.best)
+        lineage.check_known(trace, line[0])
+    except lineage.UnknownDescent:
+        return np.nan
     return _speed(trace, line, lineage.inherit(trace, line))
 
 

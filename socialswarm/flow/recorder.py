@@ -1,112 +1,119 @@
-"""Turns what an engine saw in one trial into a trace."""
+"""Collects what an engine reports of one trial, and makes a trace of it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ..problems import Problem
 from ..swarm import Swarm
 from ..swarm.adjacency import Adjacency
-from ..swarm.search_space import SearchSpace
-from .trace import Events, Trace
+from .packing import joined, narrowed, pack
+from .recording import INTERVENTIONS, Events, PackedVoices, Voices
+from .trace import Trace
 
-BUFFER = 2**18  # personal bests held before they are boiled down to discoveries
+__all__ = ["Recorder", "Voices", "trace_size"]
 
 
-def trace_size(iterations: float, n: int) -> float:
-    """Bytes that a trace may need, were every move a discovery."""
-    return 24.0 * iterations * n
+
+def trace_size(iterations: float, n: int, voices: int = 0) -> float:
+    """Give the bytes that a trace may need, were every move a discovery.
+
+    `voices` is how many there are in a step, where moves use several bests.
+    """
+    return iterations * (28.0 * n + 26.0 * voices)
 
 
 class Recorder:
-    """Keeps every informant, and a personal best only where it changes."""
+    """Keeps the discoveries, moves, graphs and interventions of one trial.
 
-    def __init__(self, space: SearchSpace, seed: int, adjacency: Adjacency) -> None:
-        self.space, self.seed = space, seed
-        self._adjacencies = [(1, adjacency)]
-        self.silenced: tuple[tuple[int, int], ...] = ()
-        self.withheld: tuple[tuple[int, int, int], ...] = ()
-        self.reseeded: tuple[tuple[int, int], ...] = ()
-        self._index = np.min_scalar_type(-space.n - 1)
-        self._informants: list[np.ndarray] = []
-        self._events: list[Events] = []
-        self._pending: list[np.ndarray] = []
-        self._costs = np.full((1, space.n), np.inf)  # the last row that was boiled down
-        self._done = self._waiting = 0  # rows boiled down, and rows pending
+    Arrays are copied, so an engine may use its own again. `Recording` explains tags.
+    """
 
-    def add(self, best_costs: np.ndarray, informants: np.ndarray) -> None:
-        """Record some iterations, a row each. The first row ever added is iteration 0."""
-        self._informants.append(informants.astype(self._index))
-        self._pending.append(best_costs)
-        self._waiting += len(best_costs)
-        if self._waiting * self.space.n >= BUFFER:
-            self._boil_down()
+    def __init__(self, swarm: Swarm, problem: Problem, seed: int) -> None:
+        self.swarm, self.problem, self.seed = swarm, problem, seed
+        self._index = np.min_scalar_type(-swarm.size - 1)
+        self._adjacencies = [(1, swarm.adjacency)]
+        self._found: list[tuple[np.ndarray, ...]] = []
+        self._moves: list[tuple[np.ndarray, np.ndarray]] = []
+        self._voices: list[PackedVoices] = []
+        self._notes: list[tuple[str, tuple[int, ...]]] = []
 
-    def plant(self, particle: int, cost: float) -> None:
-        """Record a best that was put there, after the last iteration, and not found."""
-        self._boil_down()
-        self._costs = self._costs.copy()
-        self._costs[0, particle] = cost
-        self._found([self._done - 1], [particle], np.array([cost]), planted=True)
+    def discover(
+        self, iterations: Any, particles: Any, costs: Any, planted: Any, copied: Any
+    ) -> None:
+        """Record new personal bests: each particle's in the order in which it held them.
 
-    def rewire(self, iteration: int, adjacency: Adjacency) -> None:
-        """Record the graph that steps use from `iteration` on."""
-        # A graph may change at every step, so keep a copy that takes a few bytes an edge.
-        sources, targets = (
-            adjacency.sources.astype(self._index),
-            adjacency.targets.astype(self._index),
-        )
-        plain = (adjacency.weights == 1).all()
-        weights = np.broadcast_to(1.0, len(sources)) if plain else adjacency.weights
-        copy = Adjacency(adjacency.nodes, sources, targets, weights, adjacency.directed)
-        self._adjacencies.append((iteration, copy))
+        A `planted` best was put there after its iteration. A `copied` one has the position that
+        its finder heard from its informant, another particle.
+        """
+        columns = iterations, particles, costs, planted, copied
+        self._found.append(tuple(map(np.array, columns, self._kinds)))
+
+    def move(self, informants: Any, tags: Any, voices: Voices | None = None) -> None:
+        """Record the next steps, a row each: who told each particle its main best, and which.
+
+        `voices` lists all the bests that each move used, if that can be more than the one.
+        """
+        informants = np.array(informants, self._index)
+        self._moves.append((informants, narrowed(tags)))
+        if voices is not None:
+            self._voices.append(pack(voices, informants))
+
+    def rewire(self, first_step: int, adjacency: Adjacency) -> None:
+        """Record the graph that steps use from `first_step` on."""
+        if not adjacency.complete:  # a graph may change at every step: keep a few bytes an edge
+            sources, weights = adjacency.sources, adjacency.weights
+            adjacency = replace(
+                adjacency,
+                sources=sources.astype(self._index),
+                targets=adjacency.targets.astype(self._index),
+                weights=np.broadcast_to(1.0, len(sources)) if (weights == 1).all() else weights,
+            )
+        self._adjacencies.append((first_step, adjacency))
+
+    def note(self, kind: str, entry: tuple[int, ...]) -> None:
+        """Record an intervention. `kind` is one of `INTERVENTIONS`, the trace's fields."""
+        self._notes.append((kind, tuple(map(int, entry))))
 
     def logs(self) -> list[list[Any]]:
-        """The lists of what was recorded. They only grow, and their entries never change."""
-        return [self._informants, self._events, self._pending, self._adjacencies]
+        """Give the lists of what was recorded. They only grow, and their entries never change."""
+        return [self._adjacencies, self._found, self._moves, self._voices, self._notes]
 
     def trace(self, positions: np.ndarray) -> Trace:
-        self._boil_down()
-        swarm = self.space.swarm
+        """Make the trace so far, given where the particles are now."""
+        n = self.swarm.size
+        found = self._found or [tuple(np.empty(0, kind) for kind in self._kinds)]
+        t, i, cost, planted, copied = map(np.concatenate, zip(*found, strict=True))
+        rank = t * np.int64(n + 1) + np.where(planted, n, i)
+        order = np.argsort(rank, kind="stable") if (rank[1:] < rank[:-1]).any() else slice(None)
+        moves = self._moves or [(np.empty((0, n), self._index),) * 2]
+        informants, tags = map(np.concatenate, zip(*moves, strict=True))
+        notes: dict[str, Any] = dict.fromkeys(INTERVENTIONS, ())
+        for kind, entry in self._notes:
+            notes[kind] += (entry,)
         return Trace(
-            nodes=self._adjacencies[0][1].nodes,
-            informants=np.concatenate(self._informants)[1:],
-            events=Events(*map(np.concatenate, zip(*self._events, strict=True))),
+            nodes=self.swarm.nodes,
+            informants=informants,
+            tags=tags,
+            events=Events(t[order], i[order], self.problem.sign * cost[order], planted[order]),
             adjacencies=tuple(dict(self._adjacencies).items()),
             positions=positions,
             seed=self.seed,
-            maximize=self.space.problem.maximize,
-            order=swarm.order,
-            include_self=swarm.include_self,
-            link_failure=swarm.link_failure,
-            weighting=swarm.rule.weighting if swarm.rule.hears_all else None,
-            silenced=self.silenced,
-            withheld=self.withheld,
-            reseeded=self.reseeded,
-            places=_places(swarm),
+            maximize=self.problem.maximize,
+            order=self.swarm.order,
+            copied=copied[order],
+            packed=joined(self._voices) if self._voices else None,
+            places=_places(self.swarm),
+            **notes,
         )
 
-    def _boil_down(self) -> None:
-        if not self._pending:
-            return
-        costs = np.concatenate([self._costs, *self._pending])
-        changed = np.flatnonzero(costs[1:] != costs[:-1])
-        steps, particles = np.divmod(changed, self.space.n)
-        self._found(steps + self._done, particles, costs[1:].ravel()[changed], planted=False)
-        self._costs, self._pending = costs[-1:].copy(), []
-        self._done, self._waiting = self._done + self._waiting, 0
-
-    def _found(self, iterations: Any, particles: Any, costs: np.ndarray, planted: bool) -> None:
-        self._events.append(
-            Events(
-                np.asarray(iterations, np.int32),
-                np.asarray(particles, self._index),
-                self.space.problem.sign * costs,
-                np.full(len(costs), planted),
-            )
-        )
+    @property
+    def _kinds(self) -> tuple[Any, ...]:
+        return np.int32, self._index, float, bool, bool
 
 
 def _places(swarm: Swarm) -> np.ndarray:
-    """Where the graph's nodes are drawn; no rows if it does not say."""
+    """Give where the graph's nodes are drawn; no rows if it does not say."""
     _, given = swarm.drawing
     return np.array([given[label] for label in swarm.nodes if given], float).reshape(-1, 2)

@@ -15,8 +15,9 @@ import numpy as np
 
 from .. import checks
 from ..swarm.adjacency import Adjacency
-from . import cascades, frames, influence, leadership, lineage, listening, storage
+from . import cascades, frames, influence, leadership, lineage, storage
 from .influence import Tally
+from .recording import Recording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,21 +25,7 @@ if TYPE_CHECKING:
 WINDOW = 50  # steps, for interaction diversity
 
 
-class Events(NamedTuple):
-    """Discoveries as arrays, in order of iteration and then particle. A position is an id.
-
-    Each particle's start is its first discovery, at iteration 0, if its value is finite. A
-    planted one follows the discoveries of the iteration after which it was planted.
-    """
-
-    iteration: np.ndarray
-    particle: np.ndarray
-    value: np.ndarray
-    planted: np.ndarray
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Trace:
+class Trace(Recording):
     """Each particle's informant at each step, and each discovery with its parent.
 
     Steps count from 1. Where a method takes `first` and `last`, both steps are included, and the
@@ -50,26 +37,6 @@ class Trace:
     >>> sorted(trace.influence_graph().edges)
     [('a', 'b'), ('b', 'a'), ('b', 'c'), ('c', 'b')]
     """
-
-    nodes: tuple[Hashable, ...]
-    informants: np.ndarray  # (iterations, particles): row t - 1 is step t; -1 for nobody
-    events: Events
-    adjacencies: tuple[tuple[int, Adjacency], ...]  # each graph, with the first step taken on it
-    positions: np.ndarray  # (particles, dimensions), after the last step
-    seed: int
-    maximize: bool
-    order: str
-    include_self: bool
-    link_failure: float
-    weighting: str | None  # None unless the rule hears every neighbor
-    silenced: tuple[tuple[int, int], ...] = ()  # (particle, first step unheard)
-    withheld: tuple[tuple[int, int, int], ...] = ()  # (particle, iteration, first step unheard)
-    reseeded: tuple[tuple[int, int], ...] = ()  # (seed, first step drawn from it)
-    places: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the nodes' "pos", if any
-
-    @property
-    def iterations(self) -> int:
-        return len(self.informants)
 
     @cached_property
     def discoveries(self) -> pd.DataFrame:
@@ -187,40 +154,7 @@ class Trace:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Trace:
         """Read a file that `save` wrote. No code in it can run."""
-        fields = storage.load(path)
-        return cls(events=Events(*fields.pop("events")), **fields)
-
-    # Arrays, for measures of your own
-
-    @cached_property
-    def parents(self) -> np.ndarray:
-        """For each discovery, the id of the informant's discovery that guided the move, or -1."""
-        return lineage.parents(self)
-
-    @cached_property
-    def held(self) -> np.ndarray:
-        """(iterations + 1, particles): the id of each one's best after each iteration, or -1."""
-        return listening.holdings(self)
-
-    @cached_property
-    def costs(self) -> np.ndarray:
-        """The discoveries' values, negated where the problem is maximized."""
-        return -self.events.value if self.maximize else self.events.value
-
-    def adjacency_at(self, step: int) -> Adjacency:
-        """The graph of one step, as arrays."""
-        return self.adjacencies[bisect_right(self.adjacencies, step, key=itemgetter(0)) - 1][1]
-
-    def graphs_during(self, first: int, last: int) -> list[tuple[Adjacency, range]]:
-        """Each graph of some steps, as arrays, with those of the steps that were taken on it."""
-        low, high = (bisect_right(self.adjacencies, t, key=itemgetter(0)) for t in (first, last))
-        used = self.adjacencies[low - 1 : high] if first <= last else ()
-        starts = [first, *(start for start, _ in used[1:]), last + 1]
-        return [(adjacency, range(*starts[k : k + 2])) for k, (_, adjacency) in enumerate(used)]
-
-    @cached_property
-    def _turns(self) -> np.ndarray:
-        return listening.turns(self)
+        return storage.load(cls, path)
 
     @cached_property
     def _all_follows(self) -> Tally:
