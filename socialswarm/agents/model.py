@@ -15,7 +15,7 @@ import numpy as np
 
 from .. import checks, draws
 from ..flow import Trace
-from ..flow.recorder import Recorder
+from ..flow.old_recorder import Recorder
 from ..problems.built_in import BuiltIn
 from ..problems.problem import as_problem
 from ..swarm import Situation, Swarm

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import draws
 from ..flow import Trace
-from ..flow.recorder import Recorder
+from ..flow.old_recorder import Recorder
 from ..problems import Problem
 from ..problems.objective import Objective, distinct
 from ..swarm import Schedule, Situation, Swarm

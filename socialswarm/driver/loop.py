@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -81,13 +80,6 @@ class StepCosts:
         if self.turns is not None:
             np.put_along_axis(costs, self.turns[:, 0], costs.copy(), axis=1)
         return StepCosts(costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0])
-
-
-def _without(trace: Trace, particles: np.ndarray) -> Trace:
-    """The trace less the discoveries that the marked particles made in its last iteration."""
-    events = trace.events
-    kept = (events.iteration < trace.iterations) | ~particles[events.particle]
-    return replace(trace, events=type(events)(*(column[kept] for column in events)))
 
 
 class BatchRun:
@@ -250,7 +242,7 @@ class BatchRun:
             for place, trial in zip(k.tolist(), trials.tolist(), strict=True):
                 trace: Any = self.engine.take_trace(place)
                 if self.by_evaluations and self.budget.run_on:  # the step may have gone on past it
-                    trace = _without(trace, self.unevaluated[place])
+                    trace = trace.without_last(self.unevaluated[place])
                 self.on_trace(trial, trace)
 
     def columns(self) -> dict[str, np.ndarray]:

@@ -69,7 +69,9 @@ def exerted(counts: Tally, n: int) -> tuple[np.ndarray, np.ndarray]:
     return np.bincount(source, counts.totals * ~own, n), np.bincount(source, counts.totals * own, n)
 
 
-def edge_use(trace: Recording, first: int, last: int, counts: Tally) -> tuple[np.ndarray, np.ndarray]:
+def edge_use(
+    trace: Recording, first: int, last: int, counts: Tally
+) -> tuple[np.ndarray, np.ndarray]:
     """The keys of the edges that stood in any of these steps, and whether each was followed.
 
     Where all the graphs are undirected, an edge stands once and counts as used either way.

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..swarm.order import priorities
-
 from .recording import Recording
 
 

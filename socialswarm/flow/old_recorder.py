@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ..swarm import Swarm
 from ..swarm.adjacency import Adjacency
 from ..swarm.search_space import SearchSpace
 from .format_1 import migrate
@@ -102,5 +101,3 @@ class Recorder:
                 np.full(len(costs), planted),
             )
         )
-
-

@@ -15,7 +15,6 @@ from .trace import Trace
 __all__ = ["Recorder", "Voices", "trace_size"]
 
 
-
 def trace_size(iterations: float, n: int, voices: int = 0) -> float:
     """Give the bytes that a trace may need, were every move a discovery.
 

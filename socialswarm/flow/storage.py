@@ -11,7 +11,6 @@ import numpy as np
 
 from ..swarm.adjacency import Adjacency
 from ..topologies.labels import decode, encode
-
 from . import format_1
 from .recording import INTERVENTIONS, Events, PackedVoices, Recording
 

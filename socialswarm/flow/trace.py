@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_right
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
 
 from .. import checks
-from ..swarm.adjacency import Adjacency
 from . import cascades, frames, influence, leadership, lineage, storage
 from .influence import Tally
 from .recording import Recording
@@ -57,6 +53,11 @@ class Trace(Recording):
         graph = self.adjacency_at(step).graph()
         nx.set_node_attributes(graph, dict(zip(self.nodes, self.places, strict=False)), "pos")
         return graph
+
+    @property
+    def rewirings(self) -> tuple[int, ...]:
+        """The steps that were the first on a new graph."""
+        return tuple(step for step, _ in self.adjacencies[1:] if step <= self.iterations)
 
     # Cascades
 

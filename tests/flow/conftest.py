@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.flow.trace import Events
+from socialswarm.flow.recording import Events
 from socialswarm.swarm.adjacency import Adjacency
 
 
@@ -105,5 +105,9 @@ def by_hand():
     )
     informants = np.array([[0, 0, 3, 3], [0, 0, 1, 3], [0, 2, 2, 2], [1, 1, 1, 2]], np.int8)
     positions = np.array([[0.0, 3], [0, -3], [1, 0], [-1, 0]])
-    settings = 1, False, "synchronous", True, 0.0, None
-    return ss.Trace(adjacency.nodes, informants, events, ((1, adjacency),), positions, *settings)
+    serials = np.array([[0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 1, 1], [2, 2, 2, 1]])
+    moves, settings = (informants, serials * 4 + informants), (1, False, "synchronous")
+    copied = np.zeros(10, bool)
+    return ss.Trace(
+        adjacency.nodes, *moves, events, ((1, adjacency),), positions, *settings, copied
+    )

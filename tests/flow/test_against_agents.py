@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.flow import MEASURES, listening
+from socialswarm.flow import MEASURES, recording
 
 STEPS, N = 16, 12  # N² overflows the byte in which a trace keeps a particle
 RULES = {
@@ -79,7 +79,7 @@ def seen(request, watcher):
             meddle(watch, rng)
         watch.step()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(listening, "BLOCK", [40, 200, 2**19][seed // 2 % 3])
+        patch.setattr(recording, "BLOCK", [40, 200, 2**19][seed // 2 % 3])
         yield watch, watch.model.trace
 
 
@@ -94,7 +94,7 @@ def test_discoveries_and_parents(seen):
 def test_voices(seen):
     watch, trace = seen
     expected = [
-        (t, listener, source, *shares[source])
+        (t, listener, source, *shares[source], t - watch.found[shares[source][0]][0])
         for (t, listener), shares in watch.voices.items()
         for source in sorted(shares)
     ]

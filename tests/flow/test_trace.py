@@ -56,10 +56,10 @@ def test_influence_by_hand(by_hand):
 
 def test_moves_by_hand(by_hand):
     assert by_hand.moves(2, 2).to_numpy().tolist() == [
-        [2, "a", "a", 0, 5],
-        [2, "b", "a", 4, 6],
-        [2, "c", "b", 6, 4],
-        [2, "d", "d", 7, 4.5],
+        [2, "a", "a", 0, 5, 0, 2],
+        [2, "b", "a", 4, 6, 0, 2],
+        [2, "c", "b", 6, 4, 4, 1],
+        [2, "d", "d", 7, 4.5, 5, 1],
     ]
 
 
@@ -179,7 +179,10 @@ def test_no_finite_value_and_no_step(rule):
         (lambda t: t.cascade(10), "discovery must be .* at most 9; got 10"),
         (lambda t: t.cascade(-1), "discovery must be"),
         (lambda t: t.cascade(None), "discovery must be"),
-        (lambda t: t.cascade(0, "catchup"), "definition must be one of 'lineage', 'catch-up'"),
+        (
+            lambda t: t.cascade(0, "catchup"),
+            "definition must be one of 'lineage', 'copies'",
+        ),
         (lambda t: t.influence_graph(0), "first must be .* at least 1"),
         (lambda t: t.influence_graph(3, 2), "last must be .* at least 3"),
         (lambda t: t.moves(1, 5), "last must be .* at most 4"),
@@ -241,23 +244,23 @@ def test_bad_files_are_refused(by_hand, tmp_path):
     np.savez(path, **arrays | {"value": np.array([{"pickled": 1}])})
     with pytest.raises(ValueError, match="allow_pickle"):
         ss.Trace.load(path)
-    header = json.loads(arrays["header"].item()) | {"socialswarm_trace": 2}
+    header = json.loads(arrays["header"].item()) | {"socialswarm_trace": 3}
     np.savez(path, **arrays | {"header": json.dumps(header)})
-    with pytest.raises(ValueError, match="format 2; this version reads format 1"):
+    with pytest.raises(ValueError, match="format 3; this version reads 1 to 2"):
         ss.Trace.load(path)
 
 
-def test_hearing_all_needs_no_table_of_steps_by_edges():
+def test_voices_take_a_few_bytes_and_are_analyzed_in_blocks():
     def peak(steps):
-        trace = traced(nx.complete_graph(100), 2, rule=ss.FullyInformed())
-        trace = dataclasses.replace(trace, informants=np.tile(trace.informants, (steps // 2, 1)))
+        trace = traced(nx.complete_graph(100), steps, rule=ss.FullyInformed())
+        assert sum(a.nbytes for a in trace.packed if a is not None) < 5 * 100**2 * steps
         tracemalloc.start()
         assert trace.influence_graph()[0][1]["weight"] == pytest.approx(steps / 100)
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
-    assert peak(600) < 1.2 * peak(100)
+    assert peak(300) < 1.2 * peak(100)
 
 
 def test_a_tie_for_the_lead_goes_by_the_seed_and_not_by_label():
