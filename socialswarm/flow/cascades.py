@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import checks
 from . import lineage
-from .distances import hops_from
+from .distances import hops_in_time
 from .frames import labels
 from .recording import Recording
 
@@ -53,14 +53,15 @@ def cascade(trace: Recording, discovery: int, definition: str) -> pd.DataFrame:
             doubt = trace.events.iteration[first]
     paths, unknown = _paths(trace, discovery, ids, member), ~member[ids] & (t >= doubt)
     descendant = pd.arrays.BooleanArray(member[ids], unknown) if unknown.any() else member[ids]
-    adjacency = trace.adjacency_at(trace.first_heard(discovery))
+    deadlines = np.zeros(len(trace.nodes))
+    deadlines[particle] = t
     return pd.DataFrame(
         {
             "particle": labels(trace.nodes)[particle],
             "discovery": ids,
             "iteration": t,
             "delay": t - t[0],
-            "distance": hops_from(particle[:1].tolist(), adjacency)[particle],
+            "distance": distances(trace, discovery, deadlines)[particle],
             "descendant": descendant,
             "path": pd.Series(
                 [None if lost else path for path, lost in zip(paths, unknown, strict=True)],
@@ -68,6 +69,13 @@ def cascade(trace: Recording, discovery: int, definition: str) -> pd.DataFrame:
             ),
         }
     )
+
+
+def distances(trace: Recording, discovery: int, deadlines: np.ndarray) -> np.ndarray:
+    """Give the hops that a discovery needed to reach each particle by its step in `deadlines`."""
+    first, finder = trace.first_heard(discovery), int(trace.events.particle[discovery])
+    graphs = trace.graphs_during(first, max(first, trace.iterations))
+    return hops_in_time(finder, graphs, deadlines, one_a_step=trace.order == "synchronous")
 
 
 def takeover(trace: Recording, discovery: int, definition: str) -> pd.Series:

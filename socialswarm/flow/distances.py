@@ -1,4 +1,8 @@
-"""Hops along a graph's edges, in the direction that news travels."""
+"""Distances in the direction that news travels, on fixed graphs and on changing ones.
+
+On a changing graph a path must respect time: it takes one edge a step at most, and each edge
+must stand in its step. See Holme and Saramäki (2012), Temporal networks, Physics Reports 519.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,9 +11,14 @@ import numpy as np
 
 from ..swarm.adjacency import Adjacency
 
+Graphs = Sequence[tuple[Adjacency, range]]  # each graph in turn, with the steps taken on it
+
+WORK = 10**9  # table entries that the closeness of a changing graph may visit
+TARGETS = 20  # particles that it looks at, however long that takes
+
 
 def hops_from(origins: Sequence[int], *adjacencies: Adjacency) -> np.ndarray:
-    """Each particle's distance from the nearest origin, on all these edges; inf for none."""
+    """Give each particle's distance from the nearest origin, on all these edges; inf for none."""
     from scipy.sparse import csgraph
 
     if not len(origins):
@@ -17,17 +26,79 @@ def hops_from(origins: Sequence[int], *adjacencies: Adjacency) -> np.ndarray:
     return csgraph.dijkstra(_matrix(*adjacencies), indices=origins, unweighted=True, min_only=True)
 
 
-def closeness(adjacency: Adjacency) -> np.ndarray:
-    """Each particle's mean of 1 / distance to the others: its harmonic closeness."""
+def hops_in_time(origin: int, graphs: Graphs, deadlines: np.ndarray, one_a_step: bool) -> Any:
+    """Give the fewest hops on a time-respecting path to each particle; inf for none.
+
+    The path must arrive by the particle's step in `deadlines` or, if none does, as early as any
+    can. The last graph is taken to stay. Unless `one_a_step`, a step may take several hops.
+    """
+    if len(graphs) == 1:
+        return hops_from([origin], graphs[0][0])
+    hops = np.full(len(deadlines), np.inf)
+    hops[origin] = 0
+    found = hops.copy()
+    for k, (graph, steps) in enumerate(graphs):
+        for t in steps if k < len(graphs) - 1 else range(steps.start, steps.start + len(hops)):
+            before, hops = hops, _one_more_hop(hops, graph)
+            while not one_a_step and ((further := _one_more_hop(hops, graph)) < hops).any():
+                hops = further
+            np.copyto(found, hops, where=(t <= deadlines) | np.isinf(found))
+            if (hops == before).all():
+                break
+        if steps.stop > deadlines.max() and np.isfinite(found).all():
+            break
+    return found
+
+
+def closeness(graphs: Graphs) -> np.ndarray:
+    """Give each particle's mean of 1 / (steps that its news needs to reach another particle).
+
+    The mean is over the others and over the steps at which the news could set out. The last graph
+    is taken to stay, so on a fixed graph this is harmonic closeness.
+    """
+    n = len(graphs[0][0].nodes)
+    if n == 1 or all(graph.complete for graph, _ in graphs):
+        return np.full(n, float(n > 1))
+    work = sum(len(steps) * n + min(len(steps), n) * len(w.sources) for w, steps in graphs[:-1])
+    targets = np.linspace(0, n - 1, min(n, max(TARGETS, WORK // max(1, work))), dtype=int)
+    batches = np.array_split(targets, min(len(targets), 1 + n * len(targets) // 2**20))
+    total = sum(_speeds(graphs, batch) for batch in batches)
+    others = len(targets) - np.isin(np.arange(n), targets)
+    return total / (others * sum(len(steps) for _, steps in graphs))
+
+
+def _speeds(graphs: Graphs, targets: np.ndarray) -> np.ndarray:
+    """Sum 1 / (steps to a target) over the targets and the starting steps, going back in time."""
     from scipy.sparse import csgraph
 
-    n, matrix, sums = len(adjacency.nodes), _matrix(adjacency), []
-    if adjacency.complete:
-        return np.full(n, float(n > 1))
-    for origins in np.array_split(np.arange(n), 1 + n * n // 2**22):
-        hops = csgraph.dijkstra(matrix, indices=origins, unweighted=True)
-        sums.append((1 / np.where(hops > 0, hops, np.inf)).sum(axis=1))
-    return np.concatenate(sums) / (n - 1)
+    graph, steps = graphs[-1]
+    needed = csgraph.dijkstra(_matrix(graph).T, indices=targets, unweighted=True).T.copy()
+    itself = targets, np.arange(len(targets))
+
+    def speed(needed: np.ndarray) -> np.ndarray:
+        return np.reciprocal(needed, out=np.zeros_like(needed), where=needed > 0).sum(axis=1)
+
+    total = len(steps) * speed(needed)
+    for graph, steps in reversed(graphs[:-1]):
+        order = np.argsort(graph.sources, kind="stable")
+        tellers, starts = np.unique(graph.sources[order], return_index=True)
+        for left in range(len(steps), 0, -1):
+            later, needed = needed, needed + 1
+            if len(order):
+                onward = np.minimum.reduceat(needed[graph.targets[order]], starts)
+                needed[tellers] = np.minimum(needed[tellers], onward)
+            needed[itself] = 0
+            if left > 1 and (needed == later).all():  # the earlier steps on this graph are alike
+                total += left * speed(needed)
+                break
+            total += speed(needed)
+    return total
+
+
+def _one_more_hop(hops: np.ndarray, graph: Adjacency) -> np.ndarray:
+    further = hops.copy()
+    np.minimum.at(further, graph.targets, hops[graph.sources] + 1)
+    return further
 
 
 def _matrix(*adjacencies: Adjacency) -> Any:

@@ -1,15 +1,16 @@
-"""A trace as tidy DataFrames and networkx graphs, under the user's labels."""
+"""A trace as tidy DataFrames, under the user's labels."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
 
 from .. import checks
-from . import influence, leadership, lineage
+from . import influence, leadership, lineage, networks
 from .distances import closeness
 from .recording import UNKNOWN, Recording
 
@@ -18,11 +19,9 @@ if TYPE_CHECKING:
 
 Centralities = Mapping[str, Callable[[nx.Graph], Mapping[Any, float]]]
 
-SAMPLED_GRAPHS = 20  # of a graph that changes more often, centralities are taken on so many
-
 
 def labels(nodes: Sequence[Hashable]) -> pd.Index:
-    """The labels, none of them converted to the type of another."""
+    """Make an index of the labels, none of them converted to the type of another."""
     import pandas as pd
 
     alike = len(set(map(type, nodes))) == 1
@@ -81,6 +80,7 @@ def voices(trace: Recording, first: int, last: int) -> pd.DataFrame:
 
 
 def leaders(trace: Recording) -> pd.DataFrame:
+    """Tabulate who held the swarm's best after each iteration."""
     ids = leadership.leading(trace)
     t = np.flatnonzero(ids >= 0)
     particle = trace.events.particle[ids[t]]
@@ -93,52 +93,54 @@ def leaders(trace: Recording) -> pd.DataFrame:
     )
 
 
-def influence_graph(trace: Recording, first: int, last: int) -> nx.DiGraph:
-    n, nodes = len(trace.nodes), trace.nodes
-    counts, fruitful = influence.follows(trace, first, last), influence.fruitful(trace, first, last)
-    found = np.zeros(len(counts.keys))
-    found[np.searchsorted(counts.keys, fruitful.keys)] = fruitful.totals
-    graph = nx.DiGraph(first=first, last=last)
-    graph.add_nodes_from(nodes, followed_self=0.0)
-    for key, steps, made in zip(*(a.tolist() for a in (*counts, found)), strict=True):
-        source, listener = divmod(key, n)
-        if source == listener:
-            graph.nodes[nodes[source]]["followed_self"] = steps
-        else:
-            graph.add_edge(nodes[source], nodes[listener], weight=steps, discoveries=made)
-    return graph
-
-
 def influence_shares(trace: Recording, first: int, last: int, extra: Centralities) -> pd.DataFrame:
+    """Tabulate the particles' influence and centralities over some steps."""
     n = len(trace.nodes)
     followed, own = influence.exerted(influence.follows(trace, first, last), n)
-    spans = trace.graphs_during(first, last) or [(trace.adjacency_at(first), range(1))]
-    steps = [len(span) for _, span in spans]
-    degree = sum(len(span) * np.bincount(w.sources, minlength=n) for w, span in spans) / sum(steps)
-    adjacencies = [adjacency for adjacency, _ in spans]
-    if len(adjacencies) > SAMPLED_GRAPHS:
-        adjacencies = [
-            trace.adjacency_at(t) for t in np.linspace(first, last, SAMPLED_GRAPHS, dtype=int)
-        ]
-        steps = [1] * SAMPLED_GRAPHS
+    guided, _ = influence.exerted(influence.fruitful(trace, first, last), n)
+    graphs = trace.graphs_during(first, last) or [(trace.adjacency_at(first), range(1))]
+    degree = sum(len(steps) * np.bincount(w.sources, minlength=n) for w, steps in graphs)
     columns = {
         "particle": labels(trace.nodes),
-        "share": followed / (followed.sum() or np.nan),
+        "discovery_share": shares(guided),
+        "ancestry_share": shares(_ancestral(trace, first, last)),
+        "share": shares(followed),
+        "discoveries_guided": guided,
         "followed": followed,
         "followed_self": own,
-        "discoveries_guided": influence.exerted(influence.fruitful(trace, first, last), n)[0],
-        "degree": degree,
-        "closeness": np.average([closeness(adjacency) for adjacency in adjacencies], 0, steps),
+        "degree": degree / sum(len(steps) for _, steps in graphs),
+        "closeness": closeness(graphs),
     }
-    if not isinstance(extra, Mapping) or any(k in columns or not callable(extra[k]) for k in extra):
+    check_centralities(extra, columns)
+    for name, function in extra.items():
+        scores = function(networks.graph_over(trace, first, last))
+        columns[name] = np.array([scores[node] for node in trace.nodes], float)
+    return _frame(**columns)
+
+
+def check_centralities(given: Any, taken: Container[str]) -> None:
+    """Refuse centralities that are no functions, or whose names are `taken`."""
+    if not isinstance(given, Mapping) or any(k in taken or not callable(given[k]) for k in given):
         raise ValueError(
             "centralities must map new column names to functions of a graph, such as "
-            f"{{'betweenness': nx.betweenness_centrality}}; got {extra!r}"
+            f"{{'betweenness': nx.betweenness_centrality}}; got {given!r}"
         )
-    for name, function in extra.items():
-        scores = (function(adjacency.graph()) for adjacency in adjacencies)
-        columns[name] = np.average([[s[node] for node in trace.nodes] for s in scores], 0, steps)
-    return _frame(**columns)
+
+
+def shares(amounts: np.ndarray) -> np.ndarray:
+    """Give each amount's part of their sum; NaN if that is 0."""
+    return amounts / (amounts.sum() or np.nan)
+
+
+def _ancestral(trace: Recording, first: int, last: int) -> np.ndarray:
+    """Give each particle's weight in the final best's ancestry; 0 if that cannot be known."""
+    ids, weights = np.empty(0, int), np.empty(0)
+    with suppress(lineage.UnknownDescent):
+        for best in leadership.records(trace)[-1:]:
+            ids, weights = lineage.ancestors(trace, best)
+    step = trace.events.iteration[ids].clip(1)  # starts count with the first step
+    inside = (first <= step) & (step <= max(1, last))
+    return np.bincount(trace.events.particle[ids], weights * inside, len(trace.nodes))
 
 
 def _frame(**columns: Any) -> pd.DataFrame:
@@ -148,7 +150,7 @@ def _frame(**columns: Any) -> pd.DataFrame:
 
 
 def _named(trace: Recording, indices: np.ndarray) -> pd.Categorical:
-    """Labels in a byte or two each; missing for -1."""
+    """Give labels in a byte or two each; missing for -1."""
     import pandas as pd
 
     return pd.Categorical.from_codes(indices, labels(trace.nodes))

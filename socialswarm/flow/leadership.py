@@ -7,7 +7,7 @@ from .recording import Recording
 
 
 def records(trace: Recording) -> np.ndarray:
-    """The ids of the discoveries that ended an iteration as the swarm's new best.
+    """Give the ids of the discoveries that ended an iteration as the swarm's new best.
 
     Ties go as they do among neighbors: to the earliest, then by the priority drawn from the seed.
     """
@@ -19,12 +19,12 @@ def records(trace: Recording) -> np.ndarray:
 
 
 def changes(trace: Recording) -> int:
-    """How often the swarm's best passed from one particle to another."""
+    """Count how often the swarm's best passed from one particle to another."""
     return int(np.count_nonzero(np.diff(trace.events.particle[trace.records])))
 
 
 def leading(trace: Recording) -> np.ndarray:
-    """The id of the swarm's best after each iteration, from 0; -1 until there is one."""
+    """Give the id of the swarm's best after each iteration, from 0; -1 until there is one."""
     ids = np.full(trace.iterations + 1, -1)
     ids[trace.events.iteration[trace.records]] = trace.records
     return np.maximum.accumulate(ids)

@@ -10,7 +10,7 @@ from .trace import Trace
 
 
 def spread_speed(trace: Trace) -> float:
-    """How fast the final best and its chain of parents spread, by lineage.
+    """Measure how fast the final best and its chain of parents spread, by lineage.
 
     The mean of 1 / delay over those discoveries and all particles but the finder. A particle that
     is never reached counts as 0, and one reached within the same step as 1.
@@ -26,7 +26,7 @@ def spread_speed(trace: Trace) -> float:
 
 
 def catch_up_speed(trace: Trace) -> float:
-    """The same mean of 1 / delay for every new swarm best, until others were at least as good."""
+    """Give the same mean of 1 / delay for every record, until others were at least as good."""
     if not len(trace.records):
         return np.nan
     matched = np.searchsorted(-trace.costs[trace.records], -trace.costs, "right") - 1
@@ -34,38 +34,38 @@ def catch_up_speed(trace: Trace) -> float:
 
 
 def influence_gini(trace: Trace) -> float:
-    """The Gini coefficient of the shares of influence: 0 if equal, 1 - 1 / n if one has all."""
+    """Give the Gini coefficient of being followed: 0 if equal, 1 - 1 / n if one has all."""
     n = len(trace.nodes)
-    ranked = np.sort(influence.exerted(trace._all_follows, n)[0])
+    ranked = np.sort(influence.exerted(trace._follows, n)[0])
     if not ranked.any():
         return np.nan
     return float(((ranked - ranked[::-1]) * np.arange(1 - n, n, 2)).sum() / (2 * n * ranked.sum()))
 
 
 def unused_edge_share(trace: Trace) -> float:
-    """The share of the graph's edges along which nobody ever followed."""
-    _, used = influence.edge_use(trace, 1, trace.iterations, trace._all_follows)
+    """Give the share of the graph's edges along which nobody ever followed."""
+    _, used = influence.edge_use(trace, 1, trace.iterations, trace._follows)
     return float(np.mean(~used)) if len(used) else np.nan
 
 
 def leader_changes(trace: Trace) -> float:
-    """How often the swarm's best passed from one particle to another."""
+    """Count how often the swarm's best passed from one particle to another."""
     return float(leadership.changes(trace))
 
 
 def interaction_diversity(trace: Trace) -> float:
-    """`Trace.interaction_diversity` with its default window."""
+    """Give `Trace.interaction_diversity` with its default window."""
     return trace.interaction_diversity() if trace.iterations else np.nan
 
 
 def final_diversity(trace: Trace) -> float:
-    """The particles' mean distance from their centroid after the last step."""
+    """Give the particles' mean distance from their centroid after the last step."""
     with np.errstate(all="ignore"):
         return float(spatial_diversity(trace.positions.astype(float)))
 
 
 def _speed(trace: Trace, line: np.ndarray, place: np.ndarray) -> float:
-    """The mean of 1 / delay, where discovery d takes `line` up to `place[d]` to its finder."""
+    """Give the mean of 1 / delay, where discovery d takes `line` up to `place[d]` to its finder."""
     (t, i, _, _), n = trace.events, len(trace.nodes)
     if n == 1:
         return np.nan

@@ -22,6 +22,7 @@ R = TypeVar("R", bound=Recording)
 
 
 def save(trace: Recording, path: str | os.PathLike[str]) -> None:
+    """Write a trace."""
     adjacencies = [adjacency for _, adjacency in trace.adjacencies]
     weighted = [not (adjacency.weights == 1).all() for adjacency in adjacencies]
     header = {name: getattr(trace, name) for name in (*SETTINGS, *INTERVENTIONS)} | {

@@ -1,9 +1,9 @@
-"""The record of one run's information flow. docs/flow.md defines each measure."""
+"""The record of one run's information flow, and the questions that it answers."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,22 +11,38 @@ import networkx as nx
 import numpy as np
 
 from .. import checks
-from . import cascades, frames, influence, leadership, lineage, storage
-from .influence import Tally
+from . import cascades, frames, influence, leadership, lineage, networks, storage, ties
 from .recording import Recording
 
 if TYPE_CHECKING:
     import pandas as pd
 
-WINDOW = 50  # steps, for interaction diversity
+WINDOW = 50  # steps, for interaction diversity and tie strength
 
 
 class Trace(Recording):
-    """Each particle's informant at each step, and each discovery with its parent.
+    """Who learned what from whom in one run.
 
+    Get one from ``ss.run(..., trace=True).trace``, ``model.trace`` or `Trace.load`. It holds each
+    particle's informant at each step, and each discovery (a new personal best) with its parent.
     Steps count from 1. Where a method takes `first` and `last`, both steps are included, and the
-    default is the whole run.
+    default is the whole run. docs/flow.md defines every column.
 
+    Attributes
+    ----------
+    nodes : tuple
+        The particles' labels. In arrays, a particle is an index into this.
+    informants : numpy.ndarray
+        Whom each particle followed, a row a step; -1 for nobody.
+    events : named tuple of arrays
+        The `iteration`, `particle` and `value` of each discovery, and whether it was `planted`.
+    positions : numpy.ndarray
+        Where the particles were after the last step.
+    trajectory : numpy.ndarray or None
+        Where they were after each iteration from 0, if the run was asked to keep that.
+
+    Examples
+    --------
     >>> import socialswarm as ss
     >>> swarm = ss.Swarm(nx.path_graph("abc"))
     >>> trace = ss.run(swarm, ss.problems.sphere(2), 30, seed=1, trace=True).trace
@@ -36,23 +52,21 @@ class Trace(Recording):
 
     @cached_property
     def discoveries(self) -> pd.DataFrame:
-        """A row a discovery: id, iteration, particle, value, and parent (-1 for none)."""
+        """A row a discovery: id, iteration, particle, value, parent, copied and origin."""
         return frames.discoveries(self, np.arange(len(self.events.value)))
 
     def moves(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
-        """A row a particle a step: its informant, and its best's id and value after the step."""
+        """Tabulate each particle's informant, what it heard and its best, for each step."""
         return frames.moves(self, *self._window(first, last))
 
     def voices(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
-        """A row for each discovery that guided a move, with its source and share of the pull."""
+        """Tabulate each discovery that guided a move, with its source, share and age."""
         return frames.voices(self, *self._window(first, last))
 
     def graph(self, iteration: int = 1) -> nx.Graph:
-        """The graph that a step was taken on, before any links failed."""
+        """Give the graph that a step was taken on, before any links failed."""
         step = checks.whole("iteration", iteration, 1, max(1, self.iterations))
-        graph = self.adjacency_at(step).graph()
-        nx.set_node_attributes(graph, dict(zip(self.nodes, self.places, strict=False)), "pos")
-        return graph
+        return networks.graph_at(self, step)
 
     @property
     def rewirings(self) -> tuple[int, ...]:
@@ -72,27 +86,34 @@ class Trace(Recording):
         return self._discovery(None, -1)
 
     def cascade(self, discovery: int, definition: str = "lineage") -> pd.DataFrame:
-        """Whom a discovery reached: a row a particle, the finder first and then in order of delay.
+        """Tabulate whom a discovery reached.
 
-        Args:
-            definition: "lineage", for the particles that made a descendant of it, or "catch-up",
-                for those that became at least as good, by whatever means.
+        Parameters
+        ----------
+        discovery : int
+            Its id.
+        definition : {"lineage", "copies", "catch-up"}
+            Count the particles that made a descendant of it, those that took over this very
+            solution, or those that became at least as good by whatever means.
 
-        The columns give the particle, the discovery with which it joined and its iteration, the
-        delay, the graph distance from the finder, whether that discovery is a descendant and, if
-        so, the path of particles that it came by.
+        Returns
+        -------
+        pandas.DataFrame
+            A row a particle, the finder first and then in order of `delay`. It also has the
+            `discovery` with which each joined, its `iteration`, the `distance` from the finder,
+            whether it is a `descendant` and, if so, the `path` of particles that it came by.
         """
         return cascades.cascade(self, self._discovery(discovery), definition)
 
     def takeover(self, discovery: int | None = None, definition: str = "lineage") -> pd.Series:
-        """The share of the swarm in a cascade, by delay. By default, in the best start's."""
+        """Give the share of the swarm in a `cascade`, by delay. By default, in the best start's."""
         return cascades.takeover(self, self._discovery(discovery, 0), definition)
 
     def ancestry(self, discovery: int | None = None) -> pd.DataFrame:
-        """The discoveries that one was built on, and last itself. By default, the final best.
+        """Tabulate the discoveries that one was built on, and last itself.
 
-        `weight` is 1 unless the rule hears every neighbor; then it is the ancestor's share of the
-        credit among all lines of descent.
+        By default that one is the final best. `weight` is 1 unless moves use several bests; then
+        it is the ancestor's share of the credit among all lines of descent.
         """
         ids, weights = lineage.ancestors(self, self._discovery(discovery, -1))
         return frames.discoveries(self, ids).assign(weight=weights)
@@ -100,10 +121,12 @@ class Trace(Recording):
     # Influence
 
     def influence_graph(self, first: int = 1, last: int | None = None) -> nx.DiGraph:
-        """Who informed whom. On u → v, `weight` counts the steps in which v followed u, and
-        `discoveries` those of them in which v improved. Nodes count theirs in `followed_self`.
+        """Give the graph of who informed whom.
+
+        On u → v, `weight` counts the steps in which v followed u, and `discoveries` those of them
+        in which v improved. A node's `followed_self` counts the steps in which it followed itself.
         """
-        return frames.influence_graph(self, *self._window(first, last))
+        return networks.influence_graph(self, *self._window(first, last))
 
     def influence(
         self,
@@ -111,16 +134,28 @@ class Trace(Recording):
         last: int | None = None,
         centralities: frames.Centralities | None = None,
     ) -> pd.DataFrame:
-        """Each particle's share of all the following of others, beside its degree and closeness.
+        """Tabulate each particle's influence beside its place in the graph.
 
-        `centralities` adds columns, as in `{"betweenness": nx.betweenness_centrality}`.
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+        centralities : dict, optional
+            More columns, as in ``{"betweenness": nx.betweenness_centrality}``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row a particle. `discovery_share` is its share of the guidance that led others to
+            discoveries, `ancestry_share` its part in the final best's ancestry, and `share` its
+            share of all following, fruitful or not.
         """
         return frames.influence_shares(self, *self._window(first, last), centralities or {})
 
     def unused_edges(self, first: int = 1, last: int | None = None) -> list[tuple[Hashable, ...]]:
-        """The edges along which nobody followed; in an undirected graph, either way."""
+        """List the edges along which nobody followed; in an undirected graph, either way."""
         window, n = self._window(first, last), len(self.nodes)
-        edges, used = influence.edge_use(self, *window, self._follows(*window))
+        edges, used = influence.edge_use(self, *window, influence.follows(self, *window))
         return [(self.nodes[key // n], self.nodes[key % n]) for key in edges[~used].tolist()]
 
     @cached_property
@@ -131,20 +166,36 @@ class Trace(Recording):
     def interaction_diversity(
         self, first: int = 1, last: int | None = None, window: int | Iterable[int] | None = None
     ) -> float:
-        """How many separate strong ties carry the flow, after Oliveira and others (2016).
+        """Measure how slowly the network of following falls apart as weak ties are dropped.
 
-        The steps are cut into windows of `window` steps: by default 50, or all if there are
-        fewer. Given several lengths, the result is the mean over them.
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+        window : int or list of int, optional
+            The steps are cut into windows this long: by default 50, or all if there are fewer.
+
+        Returns
+        -------
+        float
+            From 0 to 1: the mean over the windows, and over their lengths if there are several.
+
+        References
+        ----------
+        Oliveira, Pinheiro, Andrade, Bastos-Filho and Menezes (2016). Communication diversity in
+        particle swarm optimizers. ANTS 2016, 77-88.
         """
-        first, last = self._window(first, last)
-        steps = last - first + 1
-        if not steps:
-            raise ValueError("interaction diversity needs at least one step; the trace has none")
-        given = list(window) if isinstance(window, Iterable) else [window]
-        lengths = [min(WINDOW, steps)] if window is None else given or [window]
-        checked = [checks.whole("window", length, 1, steps) for length in lengths]
-        each = [influence.interaction_diversity(self, first, last, length) for length in checked]
-        return float(sum(each) / len(each))
+        return self._over_windows(ties.interaction_diversity, first, last, window)
+
+    def tie_strength(
+        self, first: int = 1, last: int | None = None, window: int | Iterable[int] | None = None
+    ) -> float:
+        """Measure how strong the ties are that hold the swarm together, from 0 to 1.
+
+        This is the weight of the strongest spanning forest of following, per particle. The
+        parameters are those of `interaction_diversity`.
+        """
+        return self._over_windows(ties.tie_strength, first, last, window)
 
     # Files
 
@@ -154,16 +205,24 @@ class Trace(Recording):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Trace:
-        """Read a file that `save` wrote. No code in it can run."""
+        """Read a file that `save` wrote, in this version or an earlier one. No code in it runs."""
         return storage.load(cls, path)
 
     @cached_property
-    def _all_follows(self) -> Tally:
+    def _follows(self) -> influence.Tally:
         return influence.follows(self, 1, self.iterations)
 
-    def _follows(self, first: int, last: int) -> Tally:
-        whole = (first, last) == (1, self.iterations)
-        return self._all_follows if whole else influence.follows(self, first, last)
+    def _over_windows(
+        self, measure: Callable[..., float], first: int, last: int | None, window: object
+    ) -> float:
+        first, last = self._window(first, last)
+        steps = last - first + 1
+        if not steps:
+            raise ValueError(f"{measure.__name__} needs at least one step; the trace has none")
+        given = list(window) if isinstance(window, Iterable) else [window]
+        lengths = [min(WINDOW, steps)] if window is None else given or [window]
+        checked = [checks.whole("window", length, 1, steps) for length in lengths]
+        return sum(measure(self, first, last, length) for length in checked) / len(checked)
 
     def _window(self, first: int, last: int | None) -> tuple[int, int]:
         first = checks.whole("first", first, 1, max(1, self.iterations))
@@ -172,7 +231,7 @@ class Trace(Recording):
         return first, checks.whole("last", last, first, self.iterations)
 
     def _discovery(self, given: int | None, record: int | None = None) -> int:
-        """A checked id. If none is given, that of one of the records."""
+        """Check an id. If none is given, take that of one of the records."""
         if not len(self.events.value):
             raise ValueError("the trace has no discovery: the objective gave no finite value")
         if given is None and record is not None:
@@ -180,7 +239,8 @@ class Trace(Recording):
         return checks.whole("discovery", given, 0, len(self.events.value) - 1)
 
     def __repr__(self) -> str:
-        return (
-            f"<Trace: {len(self.nodes)} particles, {self.iterations:,} iterations, "
-            f"{len(self.events.value):,} discoveries>"
-        )
+        copies = 0 if self.copied is None else int(self.copied.sum())
+        found = f"{len(self.events.value):,} discoveries"
+        if copies:
+            found = f"{len(self.events.value) - copies:,} inventions, {copies:,} copies"
+        return f"<Trace: {len(self.nodes)} particles, {self.iterations:,} iterations, {found}>"

@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .. import checks
 from ..flow import Trace
+from ..flow.networks import graph_over
 from .graphs import layout
 from .style import COLORS, GRAY, axes, plain
 
@@ -22,16 +23,39 @@ def influence(
     *,
     first: int = 1,
     last: int | None = None,
-    weight: str = "weight",
+    weight: str = "discoveries",
 ) -> Axes:
     """Draw the network with influence as the width of each arrow and the size of each node.
 
-    `weight` is "weight", for the steps followed, or "discoveries", for those that led to one.
-    Edges along which nobody followed are dotted. A changing graph is laid out as at step `first`.
+    Edges along which nobody followed are dotted. A changing graph is laid out by all the edges
+    that it had in those steps.
+
+    Parameters
+    ----------
+    trace : Trace
+        The run to draw.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+    first, last : int, optional
+        The steps to count; by default all.
+    weight : {"discoveries", "weight"}
+        Count the steps of following that led to a discovery, or all of them.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> from matplotlib.figure import Figure
+    >>> swarm = ss.Swarm(ss.topologies.ring(9))
+    >>> trace = ss.run(swarm, ss.problems.sphere(2), 30, seed=1, trace=True).trace
+    >>> ax = influence(trace, Figure().subplots(), last=10)
     """
     checks.choice("weight", weight, ("weight", "discoveries"))
     graph = _checked(trace).influence_graph(first, last)
-    ax, places = axes(ax, (6, 6)), layout(trace.graph(first))
+    ax, places = axes(ax, (6, 6)), layout(graph_over(trace, first, graph.graph["last"]))
     unused = [np.array([places[u], places[v]]) for u, v in trace.unused_edges(first, last)[:LINES]]
     ax.add_collection(LineCollection(unused, colors=GRAY, linewidths=0.6, linestyles=":", zorder=1))
 
@@ -79,7 +103,27 @@ def influence(
 
 
 def leaders(trace: Trace, ax: Axes | None = None) -> Axes:
-    """Draw who holds the swarm's best over time: a row a particle, a bar a reign."""
+    """Draw who holds the swarm's best over time: a row a particle, and a bar while it leads.
+
+    Parameters
+    ----------
+    trace : Trace
+        The run to draw.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> from matplotlib.figure import Figure
+    >>> swarm = ss.Swarm(ss.topologies.ring(9))
+    >>> trace = ss.run(swarm, ss.problems.sphere(2), 30, seed=1, trace=True).trace
+    >>> ax = leaders(trace, Figure().subplots())
+    """
     events, n = _checked(trace).events, len(trace.nodes)
     ax, holder = axes(ax), events.particle[trace.records].astype(int)
     new = np.diff(holder, prepend=-1) != 0

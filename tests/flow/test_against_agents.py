@@ -131,14 +131,45 @@ def test_influence(seen, first, last):
 def test_interaction_diversity(seen):
     """Drop edges threshold by threshold, and count the components."""
     watch, trace = seen
-    areas = []
+    areas, theirs = [], []
     for first in (3, 8):
         counts = watch.follows(first, first + 4)
-        ties = (counts + counts.T) / 10
+        ties = (counts + counts.T).round(9) / 10 * (1 - np.eye(N))
         cuts = np.unique([0, 1, *ties.ravel()])
         components = [nx.number_connected_components(nx.Graph(ties > cut)) for cut in cuts[:-1]]
         areas.append(np.diff(cuts) @ components)
-    assert trace.interaction_diversity(3, window=5) == pytest.approx(1 - np.mean(areas) / N)
+        x = np.unique(ties[ties > 0])  # their points, from the lowest; the nearest one counts
+        y = [nx.number_connected_components(nx.Graph(ties > cut)) for cut in x]
+        theirs.append(np.diff([0, *((x[1:] + x[:-1]) / 2 - x[0]), 1]) @ y)
+    assert trace.tie_strength(3, window=5) == pytest.approx(1 - np.mean(areas) / N)
+    assert trace.interaction_diversity(3, window=5) == pytest.approx(1 - np.mean(theirs) / N)
+
+
+def earliest_hops(watch, origin, first, one_a_step):
+    """The fewest hops to each particle after each step from `first`; the last graph stays."""
+    hops = {origin: 0}
+    for t in range(first, STEPS + N):
+        for _ in range(1 if one_a_step else N):
+            before = dict(hops)
+            for u, v in watch.edges[min(t, STEPS)]:
+                if u in before:
+                    hops[v] = min(hops.get(v, N), before[u] + 1)
+        yield t, dict(hops)
+
+
+def test_distance_and_closeness_respect_time(seen):
+    watch, trace = seen
+    t, finder, _ = watch.found[2]
+    routes = list(earliest_hops(watch, finder, 1, trace.order == "synchronous"))
+    for row in trace.cascade(2, "catch-up").itertuples() if t == 0 else ():
+        since = (hops for t, hops in routes if t >= row.iteration and row.particle in hops)
+        assert row.distance == next(since, {row.particle: np.inf})[row.particle]
+
+    speed = 0
+    for first in range(1, STEPS + 1):
+        arrival = {j: t for t, hops in [*earliest_hops(watch, 0, first, True)][::-1] for j in hops}
+        speed += sum(1 / (t - first + 1) for j, t in arrival.items() if j)
+    assert trace.influence()["closeness"][0] == pytest.approx(speed / STEPS / (N - 1))
 
 
 def test_leaders(seen):

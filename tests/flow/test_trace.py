@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.flow import MEASURES
+from socialswarm.flow import MEASURES, cascades, distances
 
 
 def traced(graph, iterations=30, seed=1, problem=None, engine="numpy", **settings):
@@ -47,6 +47,9 @@ def test_influence_by_hand(by_hand):
     }
     table = by_hand.influence(centralities={"between": nx.betweenness_centrality})
     assert table["share"].tolist() == pytest.approx([2 / 9, 3 / 9, 3 / 9, 1 / 9])
+    assert table["discovery_share"].tolist() == [1 / 4, 2 / 4, 1 / 4, 0]
+    assert table["ancestry_share"].tolist() == [1 / 4, 2 / 4, 1 / 4, 0]
+    assert by_hand.influence(2, 3)["ancestry_share"].tolist() == [0, 1 / 2, 1 / 2, 0]
     assert table["followed_self"].tolist() == [3, 1, 1, 2]
     assert table["closeness"].tolist() == pytest.approx([11 / 18, 15 / 18, 15 / 18, 11 / 18])
     assert table["between"].tolist() == pytest.approx([0, 2 / 3, 2 / 3, 0])
@@ -73,16 +76,18 @@ def test_measures_by_hand(by_hand):
             "influence_gini": 7 / 36,
             "unused_edge_share": 0,
             "leader_changes": 2,
-            # All three ties weigh 3/8: one component below that threshold, and four above.
-            "interaction_diversity": 1 - (3 / 8 + 4 * 5 / 8) / 4,
+            "interaction_diversity": 0,  # all three ties weigh 3/8, and so are dropped at once
             "final_diversity": 2,
         }
     )
     # The ties weigh 2/4, 1/4 and 1/4 in the first half, and 1/4, 2/4 and 2/4 in the second.
-    assert by_hand.interaction_diversity(1, 2) == pytest.approx(4 / 16)
-    assert by_hand.interaction_diversity(3, 4) == pytest.approx(5 / 16)
+    assert by_hand.tie_strength(1, 2) == pytest.approx(4 / 16)
+    assert by_hand.tie_strength(3, 4) == pytest.approx(5 / 16)
+    # Counted from the weakest, the ties of 2/4 last halfway from 0 to 1/4.
+    assert by_hand.interaction_diversity(1, 2) == pytest.approx(1 / 8 / 4)
+    assert by_hand.interaction_diversity(3, 4) == pytest.approx(2 / 8 / 4)
     # Steps 1 to 3 make one window of three, with ties of 2/6 each, and step 4 is left over.
-    assert by_hand.interaction_diversity(window=[2, 3]) == pytest.approx((9 / 32 + 1 / 4) / 2)
+    assert by_hand.tie_strength(window=[2, 3]) == pytest.approx((9 / 32 + 1 / 4) / 2)
 
 
 @pytest.mark.parametrize("rule", [ss.Constriction(), ss.FullyInformed(weights="fitness")])
@@ -138,7 +143,33 @@ def test_distance_and_centrality_follow_a_changing_graph():
     assert [trace.graph(t).size() for t in (10, 11)] == [3, 6]
     late = trace.cascade(trace.ancestry().query("iteration >= 10")["id"].iloc[0])
     assert late["distance"].tolist() == [0, 1, 1, 1]
-    assert trace.influence()["closeness"][0] == pytest.approx(0.25 * 11 / 18 + 0.75)
+    # News that sets out from 0 in step 10 reaches 3 in two steps, and in three if it is earlier.
+    table = trace.influence(centralities={"met": lambda g: dict(g.degree(weight="steps"))})
+    assert table["closeness"][0] == pytest.approx((9 * 11 / 18 + 2 / 3 + 30) / 40)
+    assert table["met"].tolist() == [100, 110, 110, 100]
+
+
+def test_contacts_carry_news_only_in_their_order():
+    def contact(*edges):
+        graph = nx.empty_graph("abc")
+        graph.add_edges_from(edges)
+        return graph
+
+    meetings = {2: contact("ab"), 3: contact(), 4: contact("bc"), 5: contact()}
+    trace = traced(contact(), 5, rewire=ss.Schedule(meetings))
+    assert cascades.distances(trace, 0, np.zeros(3)).tolist() == [0, 1, 2]
+    assert cascades.distances(trace, 2, np.zeros(3)).tolist() == [np.inf, 1, 0]
+    from_a, from_c = 1 / 2 + 1 + 1 / 4 + 1 / 3, 1 / 4 + 1 / 3 + 1 / 2 + 1
+    assert trace.influence()["closeness"][[0, 2]].tolist() == pytest.approx(
+        [from_a / 10, from_c / 10]
+    )
+
+
+def test_closeness_of_a_long_changing_run_is_estimated_from_some_particles(monkeypatch):
+    trace = traced(nx.star_graph(59), 60, rewire=ss.AdaptiveRandom())
+    exact = trace.influence()["closeness"]
+    monkeypatch.setattr(distances, "WORK", 1)
+    assert 0 < abs(trace.influence()["closeness"] / exact - 1).max() < 0.1
 
 
 @pytest.mark.parametrize("rule", [ss.Constriction(), ss.FullyInformed()])
