@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import networkx as nx
@@ -102,8 +101,8 @@ def influence_shares(trace: Recording, first: int, last: int, extra: Centralitie
     degree = sum(len(steps) * np.bincount(w.sources, minlength=n) for w, steps in graphs)
     columns = {
         "particle": labels(trace.nodes),
+        "ancestry_share": shares(influence.ancestral(trace, first, last)),
         "discovery_share": shares(guided),
-        "ancestry_share": shares(_ancestral(trace, first, last)),
         "share": shares(followed),
         "discoveries_guided": guided,
         "followed": followed,
@@ -130,17 +129,6 @@ def check_centralities(given: Any, taken: Container[str]) -> None:
 def shares(amounts: np.ndarray) -> np.ndarray:
     """Give each amount's part of their sum; NaN if that is 0."""
     return amounts / (amounts.sum() or np.nan)
-
-
-def _ancestral(trace: Recording, first: int, last: int) -> np.ndarray:
-    """Give each particle's weight in the final best's ancestry; 0 if that cannot be known."""
-    ids, weights = np.empty(0, int), np.empty(0)
-    with suppress(lineage.UnknownDescent):
-        for best in leadership.records(trace)[-1:]:
-            ids, weights = lineage.ancestors(trace, best)
-    step = trace.events.iteration[ids].clip(1)  # starts count with the first step
-    inside = (first <= step) & (step <= max(1, last))
-    return np.bincount(trace.events.particle[ids], weights * inside, len(trace.nodes))
 
 
 def _frame(**columns: Any) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """Who followed whom, summed over steps. The pair "i informs j" has the key i * n + j."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from . import leadership, lineage
 from .recording import Recording
 
 
@@ -62,6 +64,17 @@ def exerted(counts: Tally, n: int) -> tuple[np.ndarray, np.ndarray]:
     source, listener = np.divmod(counts.keys, n)
     own = source == listener
     return np.bincount(source, counts.totals * ~own, n), np.bincount(source, counts.totals * own, n)
+
+
+def ancestral(trace: Recording, first: int, last: int) -> np.ndarray:
+    """Give each particle's weight in the final best's ancestry; 0 if that cannot be known."""
+    ids, weights = np.empty(0, int), np.empty(0)
+    with suppress(lineage.UnknownDescent):
+        for best in leadership.records(trace)[-1:]:
+            ids, weights = lineage.ancestors(trace, best)
+    step = trace.events.iteration[ids].clip(1)  # starts count with the first step
+    inside = (first <= step) & (step <= max(1, last))
+    return np.bincount(trace.events.particle[ids], weights * inside, len(trace.nodes))
 
 
 def stood(trace: Recording, first: int, last: int) -> tuple[Tally, bool]:

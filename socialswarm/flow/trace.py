@@ -146,9 +146,9 @@ class Trace(Recording):
         Returns
         -------
         pandas.DataFrame
-            A row a particle. `discovery_share` is its share of the guidance that led others to
-            discoveries, `ancestry_share` its part in the final best's ancestry, and `share` its
-            share of all following, fruitful or not.
+            A row a particle. `ancestry_share` is its part in the final best's ancestry,
+            `discovery_share` its share of the guidance that led others to discoveries, and
+            `share` its share of all following, fruitful or not.
         """
         return frames.influence_shares(self, *self._window(first, last), centralities or {})
 

@@ -8,10 +8,12 @@ from matplotlib.ticker import MaxNLocator
 
 from .. import checks
 from ..flow import Trace
+from ..flow.influence import ancestral
 from ..flow.networks import graph_over
 from .graphs import layout
 from .style import COLORS, GRAY, axes, plain
 
+FILL = "#FBD5B5"
 LABELED = 60  # particles up to which each is named
 ARROWS = 600  # edges up to which each is an arrow
 LINES = 20_000  # edges drawn at most: the strongest
@@ -27,8 +29,8 @@ def influence(
 ) -> Axes:
     """Draw the network with influence as the width of each arrow and the size of each node.
 
-    Edges along which nobody followed are dotted. A changing graph is laid out by all the edges
-    that it had in those steps.
+    Particles in the final best's ancestry are filled, and edges along which nobody followed are
+    dotted. A changing graph is laid out by all the edges that it had in those steps.
 
     Parameters
     ----------
@@ -86,14 +88,18 @@ def influence(
         )
         ax.add_artist(arrow)
     x, y = np.transpose([places[node] for node in graph])
-    ax.scatter(x, y, s=sizes, color="white", edgecolor=COLORS[1], zorder=3)
+    built_on = ancestral(trace, first, graph.graph["last"]) > 0
+    ax.scatter(
+        x, y, s=sizes, color=np.where(built_on, FILL, "white"), edgecolor=COLORS[1], zorder=3
+    )
     for node in graph if len(graph) <= LABELED else ():
         ax.annotate(
             plain(node), tuple(places[node]), ha="center", va="center", fontsize=7, zorder=4
         )
     unit = "steps" if weight == "weight" else "discoveries"
     span = f"steps {first:,} to {graph.graph['last']:,}"
-    ax.set_title(f"Influence in {span} (widest: {strongest:,.0f} {unit})", fontsize=10)
+    key = "\nFilled: the final best was built on its discoveries" * bool(built_on.any())
+    ax.set_title(f"Influence in {span} (widest: {strongest:,.0f} {unit}){key}", fontsize=10)
     for limit, along in ((ax.set_xlim, x), (ax.set_ylim, y)):  # widen a narrow layout
         middle, half = (along.max() + along.min()) / 2, max(np.ptp(along) / 2, 0.5) * 1.12
         limit(middle - half, middle + half)

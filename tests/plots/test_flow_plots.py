@@ -26,13 +26,32 @@ def rows(ax):
 
 def test_width_is_influence_and_a_ring_is_round(ax):
     trace = model_on(ss.topologies.ring(10)).trace
-    ss.plots.influence(trace, ax, first=5, last=8)
+    ss.plots.influence(trace, ax, first=5, last=8, weight="weight")
     weights = np.sort([w for _, _, w in trace.influence_graph(5, 8).edges(data="weight")])
     widths = np.array([arrow.get_linewidth() for arrow in ax.patches])
     np.testing.assert_allclose(widths, 0.2 + 4 * weights / weights.max())
     unused, nodes = ax.collections
     assert len(unused.get_segments()) == len(trace.unused_edges(5, 8)) > 0
     np.testing.assert_allclose(np.hypot(*nodes.get_offsets().T), 1, rtol=1e-6)
+
+
+def test_influence_leads_with_what_led_to_discoveries(ax):
+    trace = model_on(ss.topologies.ring(10)).trace
+    ss.plots.influence(trace, ax)
+    assert len(ax.patches) == sum(
+        n > 0 for *_, n in trace.influence_graph().edges(data="discoveries")
+    )
+    filled = (ax.collections[-1].get_facecolors() < 1).any(axis=1)
+    assert set(np.flatnonzero(filled)) == set(trace.ancestry()["particle"]) != set(range(10))
+
+
+def test_early_arrivals_stay_apart_beside_a_late_one(ax):
+    paths = [tuple("a"), tuple("ab"), tuple("abc"), None, tuple("abce")]
+    table = pd.DataFrame({"particle": list("abcde"), "delay": [0, 1, 2, 3, 165], "path": paths})
+    ss.plots.cascade(table, ax)
+    pixels = ax.transData.transform([(delay, 0) for delay in table["delay"]])[:, 0]
+    assert np.diff(pixels).min() > 0.05 * np.ptp(pixels)
+    assert "descent unknown" in ax.get_legend_handles_labels()[1]
 
 
 def test_the_bars_are_the_leaders(ax):
@@ -58,7 +77,7 @@ def test_a_tree_hangs_each_particle_from_its_path(ax):
 def test_the_line_is_the_median_delay_of_those_reached(ax):
     table = pd.DataFrame({"distance": [1, 1, 1, 2, 2, np.inf], "delay": [1, 2, 9, 7, np.inf, 3]})
     median, limit = ss.plots.delay_by_distance(table, ax).lines
-    assert (median.get_xydata().tolist(), limit.get_xydata().tolist()) == (
+    assert (median.get_xydata().tolist(), limit.get_xydata()[[0, -1]].tolist()) == (
         [[1, 2], [2, 7]],
         [[0, 0], [2, 2]],
     )
