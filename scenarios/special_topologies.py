@@ -35,21 +35,42 @@ results = ss.Study(
     seed=2002,
 ).run(out, jobs=-1)
 
-# What Section V reports. Its performance is standardized among 70 groups, ours among these 12.
+# What Section V reports: the share of trials solved, and their median iterations.
 published = pd.DataFrame(
     [
-        ("gbest", True, None, 0.85, 404.8),
-        ("gbest", False, 0.234, 0.80, None),
-        ("ring", True, None, 0.94, 755.5),
-        ("von-neumann", True, -0.173, 0.98, None),
-        ("von-neumann", False, None, 0.98, None),
-        ("star", True, 1.396, None, None),  # it does not say whether the star had self
+        ("gbest", True, 0.85, 404.8),
+        ("gbest", False, 0.80, None),
+        ("ring", True, 0.94, 755.5),
+        ("von-neumann", True, 0.98, None),
+        ("von-neumann", False, 0.98, None),
     ],
-    columns=["graph", "include_self", "paper_perf", "paper_prop", "paper_iter"],
+    columns=["graph", "include_self", "paper_prop", "paper_iter"],
 )
-table = results.summary(by=["graph", "include_self"]).merge(published, how="left")
-columns = "graph|include_self|^performance|^proportion|^median_iterations|^paper"
-print(ss.Report.readable(table.filter(regex=columns)).to_string(index=False))
+by = ["graph", "include_self"]
+table = results.rank(by, on="mean_rank").filter(regex="^graph|^include_self|^rank")
+table = table.merge(results.summary(by)).merge(published, how="left")
+text = ss.Report.readable(table.round(2))
+headings = {
+    "graph": "graph",
+    "include_self": "self",
+    "rank": "rank",
+    "performance": "value",
+    "proportion": "solved",
+    "paper_prop": "paper",
+    "median_iterations": "iterations",
+    "paper_iter": "paper",
+}
+text["include_self"] = table["include_self"].map({True: "yes", False: "no"})
+print("Six networks of 20 particles, each run 20 times on each of five functions, best first.\n")
+print(text[list(headings)].to_string(index=False, header=list(headings.values())))
+print("""
+self        Whether a particle counts its own best among its neighbors'.
+rank        The paper's ranking, on value, solved and iterations together. 1 is best.
+value       The best value after 1,000 iterations, as a standard score. Lower is better.
+solved      The share of runs that reached their function's goal. Higher is better.
+iterations  The median number of iterations to reach it. Lower is better.
+paper       What Kennedy and Mendes (2002) report for the column to its left.
+[a, b]      A 95% confidence interval.""")
 
 figure, axes = plt.subplots(2, 3, figsize=(9, 6), layout="constrained")
 for (name, graph), ax in zip(graphs.items(), axes.flat, strict=True):
@@ -69,5 +90,6 @@ worst = results.table.loc[results.table["best_value"].idxmax()]
 model = results.replay(worst["trial_id"])
 while model.iteration < 1000:
     model.step()
-print(f"\n{worst['trial_id']}: {worst['best_value']} in the table, {model.best_value} as agents")
+print(f"\nThe worst trial, {worst['trial_id']}, run again as agents:")
+print(f"{model.best_value} as agents, {worst['best_value']} in the table")
 print(f"Results and figures are in {out}")

@@ -8,11 +8,25 @@ from .formats import figure
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim that some quantity lies `above` one number, `below` another, or both.
+    """A claim that some quantity lies above one number, below another, or between the two.
 
-    It holds if the whole interval does, does not hold if none of it does, and otherwise we cannot
-    tell. For "no effect", give the limits within which an effect would not matter.
+    It holds if the whole interval lies where claimed, and does not hold if none of it does.
+    Otherwise the verdict is "cannot tell". To claim "no effect", give the limits within which an
+    effect would not matter.
 
+    Parameters
+    ----------
+    text : str
+        The claim in words.
+    published : str
+        What the source reports, to show beside your result.
+    estimate, low, high : float
+        What you measured, and its interval.
+    above, below : float, optional
+        The limits claimed. Give one or both.
+
+    Examples
+    --------
     >>> Claim("The ring is slower", "351 iterations", 243, 180, 310, above=0).verdict
     'holds'
     """
@@ -41,7 +55,7 @@ class Claim:
         return "cannot tell"
 
     def row(self) -> dict[str, str]:
-        """The claim as a row of a table."""
+        """Give the claim as a row of text, for a page."""
         limits = {"above": self.above, "below": self.below}
         return {
             "claim": self.text,
@@ -50,5 +64,18 @@ class Claim:
             "holds if": " and ".join(
                 f"{k} {figure(v)}" for k, v in limits.items() if v is not None
             ),
+            "verdict": self.verdict,
+        }
+
+    def numbers(self) -> dict[str, str | float]:
+        """Give the claim as a row with its numbers in full, for export."""
+        return {
+            "claim": self.text,
+            "published": self.published,
+            "measured": self.estimate,
+            "measured_low": self.low,
+            "measured_high": self.high,
+            "holds_above": math.nan if self.above is None else self.above,
+            "holds_below": math.nan if self.below is None else self.below,
             "verdict": self.verdict,
         }

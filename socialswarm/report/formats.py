@@ -7,21 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_LATEX = {c: "\\" + c for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-    "∞": r"$\infty$",
-    "×": r"$\times$",
-    "φ": r"$\varphi$",
-    "χ": r"$\chi$",
-    "\n": " ",
-}
+from ..statistics import latex
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -38,7 +25,7 @@ def figure(value: Any) -> str:
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
-    """The same with a meaningful index as columns, and one level of column names."""
+    """Move a meaningful index into the columns, and give the column names one level."""
     counted = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
     if not counted:
         table = table.reset_index(
@@ -49,7 +36,23 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of text, with each estimate and its `_low` and `_high` columns as one: 2 [1, 3]."""
+    """Turn a table into text, with each estimate and its interval in one column.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        Any table. Columns `x`, `x_low` and `x_high` become one, and empty columns are left out.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Of strings, with numbers to three significant digits.
+
+    Examples
+    --------
+    >>> readable(pd.DataFrame({"x": [2.0], "x_low": 1.2345, "x_high": 3.0}))["x"][0]
+    '2 [1.23, 3]'
+    """
     table = flat(table)
     text = table.astype(object).map(figure)
     for name in table.columns:
@@ -76,10 +79,5 @@ def to_csv(table: pd.DataFrame) -> str:
 
 def to_latex(table: pd.DataFrame) -> str:
     """A tabular for the booktabs package."""
-    text, escape = readable(table), str.maketrans(_LATEX)
-    head, *body = (
-        " & ".join(cell.translate(escape) for cell in row) + r" \\"
-        for row in [text.columns, *text.to_numpy()]
-    )
-    lines = [rf"\begin{{tabular}}{{{'l' * text.shape[1]}}}", r"\toprule", head, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    text = readable(table).map(latex.escape)
+    return latex.tabular([latex.escape(name) for name in text.columns], text.to_numpy())

@@ -6,7 +6,7 @@ import base64
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import checks
+from ..statistics import PaperTable
+from . import layout
 from .claims import Claim
 from .formats import readable, to_csv, to_latex
 
@@ -22,8 +24,22 @@ MOST_ROWS = 200  # on the page; exports have them all
 
 
 class Report:
-    """Headings, text, tables and figures, in the order added. All text is shown as typed.
+    """A page of headings, text, tables and figures, in the order added.
 
+    `Results.report` makes one for a study, which you can add to. All text is shown as typed.
+
+    Parameters
+    ----------
+    title : str
+        The page's title.
+
+    Attributes
+    ----------
+    tables, figures : dict
+        The DataFrames and matplotlib figures that `export` writes, by file name.
+
+    Examples
+    --------
     >>> report = Report("Rings")
     >>> report.table("sizes", pd.DataFrame({"ring": ["<small>"], "n": [5]}), "Those we tried")
     >>> "&lt;small&gt;" in report.html()
@@ -34,30 +50,71 @@ class Report:
         self.title = title
         self.tables: dict[str, pd.DataFrame] = {}
         self.figures: dict[str, Figure] = {}
+        self._latex: dict[str, str] = {}  # of the tables that bring their own
         self._blocks: list[tuple[str, str, Any]] = []
 
     readable = staticmethod(readable)
 
     def heading(self, text: str) -> None:
+        """Start a section."""
         self._blocks.append(("heading", "", text))
 
     def text(self, text: str) -> None:
+        """Add a paragraph."""
         self._blocks.append(("text", "", text))
 
+    def lead(self, *paragraphs: str) -> None:
+        """Add paragraphs in a shaded box, for the main finding."""
+        self._blocks.append(("lead", "", paragraphs))
+
     def details(self, summary: str, text: str) -> None:
-        """Preformatted text, folded away under a summary."""
+        """Add preformatted text, folded away under a summary."""
         self._blocks.append(("details", summary, text))
 
-    def table(self, name: str, table: pd.DataFrame, caption: str = "") -> None:
-        """Add a table. Columns `x`, `x_low` and `x_high` show as one estimate with its interval."""
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str = "",
+        *,
+        columns: Mapping[str, str] | None = None,
+        marked: Iterable[bool] | None = None,
+    ) -> None:
+        """Add a table. Columns `x`, `x_low` and `x_high` show as one estimate with its interval.
+
+        Parameters
+        ----------
+        name : str
+            The name of its exported files.
+        table : pandas.DataFrame
+            The page shows its first 200 rows, and exports have them all.
+        caption : str
+            Shown above it.
+        columns : dict, optional
+            What columns mean, by name. Shown below it.
+        marked : list of bool, optional
+            For each row, whether to shade it.
+        """
+        shaded = [False] * len(table) if marked is None else list(marked)
+        if len(shaded) != len(table):
+            raise ValueError(
+                f"marked needs a value for each of {len(table)} rows; got {len(shaded)}"
+            )
         self.tables[_file_name(name, self.tables)] = table
-        if len(table) > MOST_ROWS:
-            caption += f" The first {MOST_ROWS} of {len(table):,} rows."
-        self._blocks.append(("table", caption, readable(table.head(MOST_ROWS))))
+        self._show(table, caption, columns or {}, shaded)
+
+    def paper_table(self, name: str, paper: PaperTable) -> None:
+        """Add what `Results.paper_table` returns. It exports as numbers and as a LaTeX table."""
+        self._add_text_table(
+            name, paper.frame.rename_axis("problem"), paper.caption, paper.numbers, paper.to_latex()
+        )
 
     def claims(self, name: str, claims: Iterable[Claim], caption: str = "") -> None:
-        """Add a table of claims with their verdicts."""
-        self.table(name, pd.DataFrame([claim.row() for claim in claims]), caption)
+        """Add a table of claims with their verdicts. Its CSV file has their numbers in full."""
+        claims = list(claims)
+        text = pd.DataFrame([claim.row() for claim in claims])
+        numbers = pd.DataFrame([claim.numbers() for claim in claims])
+        self._add_text_table(name, text, caption, numbers, to_latex(text))
 
     def figure(self, name: str, drawing: Any, caption: str = "") -> None:
         """Add a matplotlib figure, or that of some axes, and close its window."""
@@ -72,7 +129,7 @@ class Report:
         self._blocks.append(("figure", caption, {"png": encoded, "width": width}))
 
     def html(self) -> str:
-        """The page. It needs no other file and no network."""
+        """Return the page's HTML. It needs no other file and no network."""
         import jinja2
 
         source = files(__package__).joinpath("page.html").read_text("utf-8")
@@ -95,13 +152,35 @@ class Report:
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in self.tables.items():
             (folder / f"{name}.csv").write_text(to_csv(table), "utf-8-sig")
-            (folder / f"{name}.tex").write_text(to_latex(table), "utf-8")
+            (folder / f"{name}.tex").write_text(self._latex.get(name) or to_latex(table), "utf-8")
         for name, figure in self.figures.items():
             figure.savefig(folder / f"{name}.{figures}", dpi=144)
 
+    def _add_text_table(
+        self, name: str, text: pd.DataFrame, caption: str, numbers: pd.DataFrame, latex: str
+    ) -> None:
+        """Show a table that is already text, and keep the numbers behind it for export."""
+        name = _file_name(name, self.tables)
+        self.tables[name], self._latex[name] = numbers, latex
+        self._show(text, caption, {}, [False] * len(text))
+
+    def _show(
+        self, table: pd.DataFrame, caption: str, columns: Mapping[str, str], marked: list[bool]
+    ) -> None:
+        if len(table) > MOST_ROWS:
+            caption += f" The first {MOST_ROWS} of {len(table):,} rows."
+        text = readable(table.head(MOST_ROWS))
+        spaced = {name: name.replace("_", " ") for name in text if name in columns}
+        content = {
+            "parts": list(layout.parts(text.rename(columns=spaced))),
+            "marked": marked,
+            "meanings": {shown: columns[name] for name, shown in spaced.items()},
+        }
+        self._blocks.append(("table", caption, content))
+
 
 def panels(count: int, columns: int, size: tuple[float, float]) -> list[Any]:
-    """Axes in a grid, each of this size, on a figure that opens no window."""
+    """Make axes in a grid, each of this size, on a figure that opens no window."""
     columns = min(count, columns)
     rows = -(-count // columns)
     figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")

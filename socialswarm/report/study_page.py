@@ -6,69 +6,53 @@ import json
 from typing import TYPE_CHECKING
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from .. import plots
-from ..flow import MEASURES
-from ..studies.columns import GRAPH_MEASURES
+from . import glossary
+from .answer import MOST_COMPARED, Answer, listed
+from .formats import figure
 from .page import Report, panels
 
 if TYPE_CHECKING:
     from ..studies.results import Results
 
-MOST_LINES, MOST_RANKED, MOST_PANELS = 14, 60, 12  # that one figure can show
+MOST_PANELS = 12  # problems in one figure
+MOST_DRAWN = 500  # nodes in a drawing of a graph
 
 
 def on_study(results: Results, title: str) -> Report:
-    report, table, budget = Report(title), results.table, results.budget
-    algorithms, problems = (table[kind].unique().tolist() for kind in ("algorithm", "problem"))
-    going_on = f", going on to {budget.run_on:,} to meet a criterion" if budget.run_on else ""
-    report.text(
-        f"{len(table):,} trials of {budget.amount:,} {budget.unit}{going_on}. Algorithms: "
-        f"{len(algorithms):,}. Problems: {len(problems):,}. Seed {results.seed}, "
-        f"{'paired' if results.paired else 'unpaired'}. Brackets hold 95% intervals."
-    )
-    _troubles(report, results)
-
-    report.heading("Ranking")
-    shown = algorithms[:MOST_LINES]
-    ranking = None
-    try:
-        ranking = results.rank()
-    except ValueError as unfair:
-        report.text(f"There is none, and no tests: {unfair}.")
-    if ranking is not None:
-        report.table(
-            "ranking",
-            ranking,
-            "By mean rank on the measures of Kennedy and Mendes (2002). Performance is the mean "
-            "standardized best value, where negative is better. Proportion is the share of trials "
-            "that met the criterion, and the median time counts failures as infinite.",
-        )
-        _measures(report, results, ranking["algorithm"].tolist()[:MOST_RANKED])
-        if len(algorithms) > MOST_LINES:
-            shown = ranking["algorithm"].tolist()[:MOST_LINES]
-        elif len(algorithms) > 1:
-            report.table(
-                "comparisons",
-                results.compare(),
-                "Each pair on best values. The effect is the chance that a trial of the first "
-                "beats one of the second; a better one is named where Holm's p is under 0.05.",
-            )
-
-    report.heading("By problem")
-    by_problem = results.summary(["problem", "algorithm"], allow_unequal_sizes=True)
-    report.table("by-problem", by_problem.drop(columns="replicates"))
-    _progress(report, results, shown, problems, ranking is not None)
-    _graphs(report, results, shown)
+    """Make the report that `Results.report` returns."""
+    report, answer = Report(title), Answer(results)
+    report.lead(*answer.paragraphs())
+    _design(report, results)
+    if answer.ranking is not None:
+        _ranking(report, answer, answer.ranking)
+    _by_problem(report, answer)
+    _curves(report, answer)
+    if results.table["success"].notna().any():
+        _successes(report, answer)
+    if not answer.refusal and len(answer.order) <= MOST_COMPARED:
+        _for_a_paper(report, answer)
+    _graphs(report, results, answer.order[:MOST_COMPARED])
     report.heading("Settings")
     settings = json.dumps(results.settings, indent=1, ensure_ascii=False)
     report.details("Every setting, and the libraries' versions", settings)
-    report.tables["trials"] = table  # for `export` alone
+    report.tables["trials"] = results.table  # for `export` alone
     return report
 
 
-def _troubles(report: Report, results: Results) -> None:
-    table = results.table
+def _design(report: Report, results: Results) -> None:
+    """What was run, and what went wrong."""
+    table, budget = results.table, results.budget
+    algorithms, problems = table[["algorithm", "problem"]].nunique()
+    shared = "share their random starts" if results.paired else "have random starts of their own"
+    report.text(
+        f"A trial is one run of an algorithm on a problem, here for {budget.amount:,} "
+        f"{budget.unit}. Trials: {len(table):,}. Algorithms: {algorithms:,}. Problems: "
+        f"{problems:,}. The algorithms {shared}, from seed {results.seed}. Brackets hold 95% "
+        "confidence intervals."
+    )
     counts = {
         "diverged": table["diverged"].sum(),
         "met values that were NaN or infinite": (table["non_finite"] > 0).sum(),
@@ -77,54 +61,180 @@ def _troubles(report: Report, results: Results) -> None:
     for what, count in counts.items():
         if count:
             report.text(f"{count:,} of the trials {what}.")
+    if len(getattr(results, "missing", ())):
+        report.table("missing", results.missing, "What is missing.", columns=glossary.MISSING)
     if len(results.failures):
         failures = results.failures[["trial_id", "error"]]
         report.table("failures", failures, "These trials raised an error, and are not counted.")
 
 
-def _measures(report: Report, results: Results, order: list[str]) -> None:
-    summary = results.summary().set_index("algorithm").loc[order].reset_index()
-    names = ["performance", "proportion", f"median_{results.budget.unit}"]
-    names = [name for name in names if summary[name].notna().any()]
-    axes = panels(len(names), 3, (10 / max(2, len(names)), 1 + 0.25 * len(order)))
-    for name, ax in zip(names, axes, strict=True):
-        plots.intervals(summary, name, ax).tick_params(labelleft=ax is axes[0])
-    report.figure("measures", axes[0], "The measures with their intervals, in order of rank.")
+def _ranking(report: Report, answer: Answer, ranking: pd.DataFrame) -> None:
+    report.heading("Ranking")
+    report.table(
+        "ranking",
+        ranking[["algorithm", "rank", "rank_low", "rank_high", "wins", "effect", "share_first"]],
+        "Every algorithm meets every other. Only the order of the best values within a problem "
+        "counts, and all problems count equally.",
+        columns=glossary.RANKING,
+        marked=ranking["rank"] == ranking["rank"].min(),
+    )
+    if len(ranking) <= MOST_COMPARED:
+        tests = answer.comparisons
+        report.table(
+            "comparisons",
+            tests[["first", "second", "effect", "p_value", "p_holm"]].assign(
+                better=tests["better"].fillna("unclear")
+            ),
+            f"Each pair over all problems. The test: {listed(tests['test'].unique(), 'or')}.",
+            columns=glossary.COMPARISONS,
+        )
 
 
-def _progress(
-    report: Report, results: Results, shown: list[str], problems: list[str], comparable: bool
-) -> None:
-    report.heading("Progress")
-    if results.table["algorithm"].nunique() > len(shown) or len(problems) > MOST_PANELS:
-        problems = problems[:MOST_PANELS]
+def _in_order(table: pd.DataFrame, answer: Answer) -> pd.DataFrame:
+    """Rows by problem as the study has them, and then by the algorithm's rank."""
+    orders = {"problem": answer.results.table["problem"].unique(), "algorithm": answer.order}
+    return table.sort_values(
+        [name for name in orders if name in table],
+        key=lambda column: pd.Series(pd.Index(orders[str(column.name)]).get_indexer(column)),
+        kind="stable",
+        ignore_index=True,
+    )
+
+
+def _by_problem(report: Report, answer: Answer) -> None:
+    trials, keys = answer.results.table, ["problem", "algorithm"]
+    summary = _in_order(answer.results.summary(keys, allow_unequal_sizes=True), answer)
+    lacking = "|^no_value" if summary["no_value"].any() else ""
+    table = summary.filter(regex=f"^problem$|^algorithm$|^n$|^median_best_value{lacking}")
+    higher = trials.loc[trials["maximize"], "problem"].unique()
+    caption = "Lower values are better."
+    if len(higher) == trials["problem"].nunique():
+        caption = "Higher values are better."
+    elif len(higher):
+        caption = f"Lower values are better, except on {listed(higher)}."
+    loss = table["median_best_value"] * table["problem"].isin(higher).map({True: -1, False: 1})
+    best = loss == loss.groupby(table["problem"]).transform("min")
+    if answer.by_problem is not None:
+        table = table.merge(answer.by_problem, how="left", on=keys)
+        table.loc[table["algorithm"] == answer.leader, "versus_leader"] = "(the leader)"
+        caption += " A shaded row has its problem's best median."
+    report.heading("By problem")
+    marked = best & (answer.by_problem is not None)
+    report.table("by-problem", table, caption, columns=glossary.OUTCOMES, marked=marked)
+
+
+def _curves(report: Report, answer: Answer) -> None:
+    """Where the trials ended, and how they got there."""
+    results, shown = answer.results, answer.order[:MOST_COMPARED]
+    table = _in_order(results.table[results.table["algorithm"].isin(shown)], answer)
+    problems = table["problem"].unique()[:MOST_PANELS]
+    if len(shown) < len(answer.order) or len(problems) < results.table["problem"].nunique():
         report.text(f"Figures show the first {len(shown)} algorithms and {len(problems)} problems.")
-    axes = panels(len(problems), 2, (5.4, 3.6))
+    columns = 2 if max(map(len, shown)) < 20 else 1
+    axes = panels(len(problems), columns, (9 / columns, 1.2 + 0.28 * len(shown)))
+    for problem, ax in zip(problems, axes, strict=True):
+        plots.boxes(table, problem, ax)
+    report.figure(
+        "boxes",
+        axes[0],
+        "The trials' best values. A box covers the middle half, the black line is the median, and "
+        "dots are outliers.",
+    )
+
+    report.heading("Progress")
+    axes = panels(len(problems), 2, (4.5, 3.4) if len(problems) > 1 else (7, 4.2))
     for problem, ax in zip(problems, axes, strict=True):
         curves = results.curves_by("algorithm", problem)
-        plots.convergence({k: curves[k] for k in shown if k in curves}, ax, title=problem)
-    report.figure("convergence", axes[0], "Medians, in bands from the first to third quartile.")
-    if comparable and results.table["success"].notna().any():
-        solved = results.ecdf()
-        in_order = [solved[solved["algorithm"] == name] for name in shown]
-        ax = plots.ecdf(pd.concat(in_order), panels(1, 1, (7, 4))[0])
-        report.figure("ecdf", ax, "Time to the criterion, over all problems.")
-        running = results.expected_running_time(["problem", "algorithm"])
-        report.table("running-times", running, "Expected running time: the time spent per success.")
+        # An algorithm that has no trial here keeps its place, and so its color.
+        none = results.curves.iloc[:1] * float("nan")
+        plots.convergence({k: curves.get(k, none) for k in shown}, ax, title=problem, legend=False)
+    _legend_above(axes[0])
+    report.figure(
+        "convergence",
+        axes[0],
+        "The best value so far. A line is the median trial, and its bars cover the middle half of "
+        "the trials.",
+    )
+
+
+def _legend_above(ax: Axes) -> None:
+    """One legend for the whole figure, where it covers no line."""
+    lines, names = ax.get_legend_handles_labels()
+    columns = max(1, int(9 * ax.figure.bbox.width / ax.figure.dpi) // (max(map(len, names)) + 6))
+    ax.figure.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
+
+
+def _successes(report: Report, answer: Answer) -> None:
+    results, keys = answer.results, ["problem", "algorithm"]
+    budget, problems = results.budget, results.settings["problems"]
+    table = results.summary(keys, allow_unequal_sizes=True).dropna(subset="proportion")
+    table = table.filter(regex=f"^problem$|^algorithm$|^proportion|^median_{budget.unit}")
+    running = results.expected_running_time(keys, allow_unequal_sizes=True)
+    table = _in_order(table.merge(running.drop(columns=["n", "successes"])), answer)
+    criteria = {
+        name: problems.get(name, {}).get("settings", {}).get("criterion")
+        for name in table["problem"]
+    }
+    known = [f"{figure(value)} on {name}" for name, value in criteria.items() if value is not None]
+    report.heading("Success and speed")
+    report.text(
+        "A problem's criterion is the value that counts as solving it"
+        + (f": {listed(known)}." if known else ".")
+        + (
+            f" Trials go on for up to {budget.run_on:,} {budget.unit} to meet it."
+            if budget.run_on
+            else ""
+        )
+    )
+    report.table("running-times", table, columns=glossary.OUTCOMES)
+    if not answer.refusal:
+        solved = _in_order(results.ecdf(), answer)
+        shown = solved[solved["algorithm"].isin(answer.order[:MOST_COMPARED])]
+        ax = plots.ecdf(shown, panels(1, 1, (7, 4))[0])
+        caption = "The share of all trials that have met their criterion by each time."
+        report.figure("ecdf", ax, caption)
+
+
+def _for_a_paper(report: Report, answer: Answer) -> None:
+    results, compared = answer.results, answer.ranking is not None
+    paper = results.paper_table(baseline=answer.leader if compared else None)
+    report.heading("For a paper")
+    report.text(
+        "This is the form that papers use. It tests raw values, and one bad trial can decide a "
+        "mean, so its marks can differ from the verdicts above."
+    )
+    report.paper_table("paper-table", paper)
+    trials = results.table.groupby(["problem", "algorithm"]).size().unstack()
+    if compared and len(trials) > 1 and trials.notna().all(axis=None):
+        ranks = results.friedman()
+        ax = plots.critical_difference(ranks, panels(1, 1, (8, 2 + 0.22 * len(ranks)))[0])
+        report.tables["friedman"] = ranks
+        report.figure(
+            "critical-difference",
+            ax,
+            "Each algorithm's rank by mean best value, averaged over the problems. A black bar "
+            "joins those that Friedman's and Nemenyi's tests cannot tell apart. These count each "
+            "problem once, so they need many problems to find a difference.",
+        )
 
 
 def _graphs(report: Report, results: Results, shown: list[str]) -> None:
     swarms = results.table.dropna(subset="graph_id")
     if swarms.empty:
         return
-    report.heading("Graphs")
-    measures = [c for c in swarms if c in ("particles", *GRAPH_MEASURES, *MEASURES)]
-    means = swarms.groupby("algorithm", sort=False)[measures].mean()
-    report.table("graphs", means, "Means over the trials. C counts neighbors in common.")
-    drawn = swarms[swarms["algorithm"].isin(shown) & (swarms["particles"] <= 500)]
+    report.heading("Networks")
+    means = swarms.groupby("algorithm", sort=False)
+    for name, meanings, caption in [
+        ("graphs", glossary.GRAPHS, "The shape of each network, as means over the trials."),
+        ("flow", glossary.FLOW, "How information flowed, as means over the trials."),
+    ]:
+        if measures := [column for column in meanings if column in swarms]:
+            report.table(name, means[measures].mean(), caption, columns=meanings)
+    drawn = swarms[swarms["algorithm"].isin(shown) & (swarms["particles"] <= MOST_DRAWN)]
     drawn = drawn.drop_duplicates("algorithm").drop_duplicates("graph_id")
     if len(drawn):
-        axes = panels(len(drawn), 4, (2.7, 2.8))
+        axes = panels(len(drawn), 4, (2.4, 2.6))
         for row, ax in zip(drawn.to_dict("records"), axes, strict=True):
-            plots.network(results.graph(row["trial_id"]), ax, title=row["algorithm"])
-        report.figure("networks", axes[0], "The graph of each algorithm's first trial.")
+            title = row["algorithm"].replace(", ", ",\n")
+            plots.network(results.graph(row["trial_id"]), ax, title=title)
+        report.figure("networks", axes[0], "The network of each algorithm's first trial.")

@@ -25,15 +25,49 @@ def manova(
     allow_unequal_sizes: bool = False,
     paired: bool,
 ) -> pd.DataFrame:
-    """Repeated-measures MANOVA: Wilks' lambda on the differences between successive checkpoints.
+    """Test which factors change the shape of the best-so-far curves.
 
-    A row for time, and for each factor and interaction with time: `wilks_lambda`, Rao's `F`, `df`,
-    `df_error`, `p_value`, `p_from`, and the number of `differences` used. One that does not vary
-    within cells, or that the others determine, is left out.
+    This is a repeated-measures MANOVA on the differences between successive checkpoints.
 
-    F and its degrees of freedom take the observations as independent. Where a replicate or block
-    spans several cells they are not, so p then comes from `resamples` seeded flips of whole units'
-    signs, and `p_from` is "sign flips" in place of "F".
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        A study's `results.table`, whole or filtered.
+    curves : pandas.DataFrame
+        The study's `results.curves`.
+    factors : str or list of str
+        The columns to test. Each value in a column is a level.
+    checkpoints : list of int, optional
+        The columns of `curves` to use. By default, all.
+    interactions : bool or int
+        True for all interactions, False for none, or the highest order wanted.
+    resamples, seed : int
+        The number of random sign flips, and their seed.
+    allow_unequal_sizes : bool
+        Accept swarms of different sizes at equal iterations, which favors the larger.
+    paired : bool
+        Whether the algorithms shared their starts: `results.paired`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for time, and one for each effect with time: `wilks_lambda`, Rao's `F`, `df`,
+        `df_error`, `p_value`, `p_from`, and the number of `differences` that varied enough to use.
+        `p_from` is "F" if the observations are independent. If a replicate appears in several
+        groups they are not, and p comes from "sign flips" of whole replicates' residuals.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> graphs = {"gbest": ss.topologies.gbest(9), "ring": ss.topologies.ring(9)}
+    >>> results = ss.Study(graphs, [ss.problems.sphere(3)], 10, 60, seed=1).run()
+    >>> times = results.curves.columns[:3]
+    >>> manova(results.table, results.curves, "algorithm", checkpoints=times, paired=True).effect[1]
+    'time × algorithm'
+
+    References
+    ----------
+    Kennedy and Spears (1998), "Matching algorithms to problems".
     """
     from statsmodels.multivariate.multivariate_ols import multivariate_stats
 
@@ -79,10 +113,42 @@ def anova_over_time(
     allow_unequal_sizes: bool = False,
     paired: bool,
 ) -> pd.DataFrame:
-    """The univariate F of every effect at each checkpoint, on the same terms as `manova`.
+    """Test each factor at each checkpoint, to see when in a run it matters.
 
-    A row for each checkpoint (in a column `iterations` or `evaluations`) and effect. F and p are
-    NaN where nothing varies within cells.
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        A study's `results.table`, whole or filtered.
+    curves : pandas.DataFrame
+        The study's `results.curves`.
+    factors : str or list of str
+        The columns to test. Each value in a column is a level.
+    checkpoints : list of int, optional
+        The columns of `curves` to use. By default, all.
+    interactions : bool or int
+        True for all interactions, False for none, or the highest order wanted.
+    resamples, seed : int
+        The number of random sign flips, and their seed.
+    allow_unequal_sizes : bool
+        Accept swarms of different sizes at equal iterations, which favors the larger.
+    paired : bool
+        Whether the algorithms shared their starts: `results.paired`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each checkpoint (in a column `iterations` or `evaluations`) and effect: `F`, `df`,
+        `df_error`, `p_value` and `p_from`, as in `manova`. F and p are NaN where nothing varies
+        within groups.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> graphs = {"gbest": ss.topologies.gbest(9), "ring": ss.topologies.ring(9)}
+    >>> results = ss.Study(graphs, [ss.problems.sphere(3)], 10, 60, seed=1).run()
+    >>> found = anova_over_time(results.table, results.curves, "algorithm", paired=True)
+    >>> len(found) == len(results.curves.columns)
+    True
     """
     flips = _Flips(resamples, seed)
     values = _values(table, curves, checkpoints)

@@ -19,7 +19,10 @@ Term = tuple[str, ...]
 class Factorial:
     """Responses fitted to factors. An observation is a unit's mean in one cell of the design.
 
-    A basis has a row a cell; repeated for each of the cell's observations, it is orthonormal.
+    A cell is one combination of the factors' levels, and a unit is an independent replicate.
+    Observations in one cell have the same row in a design matrix, so each matrix (a "basis") is
+    stored with one row a cell. With its rows repeated for every observation, its columns would be
+    orthonormal.
     """
 
     def __init__(

@@ -20,6 +20,8 @@ class Groups:
     keys: pd.DataFrame  # a row a group: its values in the grouping columns
     group: np.ndarray  # by row of the table
     unit: np.ndarray  # by row of the table; rows of different units are independent
+    # By row: a unit's trials on one problem where its graph is fixed, or else the whole unit.
+    part: np.ndarray | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame, by: Columns, paired: bool, setting: str = "by") -> "Groups":
@@ -34,7 +36,8 @@ class Groups:
             raise ValueError("the table mixes budgets of iterations and of evaluations")
         group = codes(table, columns)
         keys = table[columns].iloc[firsts(group)].reset_index(drop=True)
-        return cls(keys, group, _units(table, checks.flag("paired", paired)))
+        unit = _units(table, checks.flag("paired", paired))
+        return cls(keys, group, unit, _parts(table, group, unit))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -54,7 +57,13 @@ class Groups:
 
     def take(self, rows: np.ndarray) -> "Groups":
         """The same groups with only some of their rows."""
-        return Groups(self.keys, self.group[rows], self.unit[rows])
+        part = None if self.part is None else self.part[rows]
+        return Groups(self.keys, self.group[rows], self.unit[rows], part)
+
+    def part_size(self) -> np.ndarray:
+        """Each group's mean number of rows that could all fail for one reason."""
+        parts = self.count(self.unit if self.part is None else self.part)
+        return np.bincount(self.group, minlength=len(self)) / np.maximum(parts, 1)
 
     def frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
         """A row a group: its keys, then the columns."""
@@ -72,6 +81,15 @@ def _units(table: pd.DataFrame, paired: bool) -> np.ndarray:
     drawn = units.groupby("algorithm", observed=True)["graph_id"].transform("nunique") > 1
     own = len(units) + np.arange(len(units))
     return pd.factorize(np.where(drawn, codes(units, ["replicate", "graph_id"]), own))[0][unit]
+
+
+def _parts(table: pd.DataFrame, group: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    """Units split by problem, except in groups where a replicate's problems share a drawn graph."""
+    if "graph_id" not in table:
+        return unit
+    drawn = table.groupby("algorithm", observed=True)["graph_id"].transform("nunique") > 1
+    whole = np.bincount(group, drawn.to_numpy())[group] > 0
+    return cross(unit, np.where(whole, 0, codes(table, ["problem"])))
 
 
 def beside(keys: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""95% intervals for all groups at once. The evidence is counted in units, never in rows."""
+"""95% intervals for all groups at once. The sample size is that of independent units, not rows."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from scipy import special, stats
 from .groups import Groups, cross, firsts
 
 TAIL = 0.025
+FEWEST = 6  # replicates; with fewer, all of them agree too often by chance
 
 Estimate = tuple[np.ndarray, np.ndarray, np.ndarray]  # value, low, high
 
@@ -18,8 +19,9 @@ def named(name: str, estimate: Estimate) -> dict[str, np.ndarray]:
 
 
 class Tally(NamedTuple):
-    """Sums over units, each with some hits out of its size: all that a share's interval needs."""
+    """The sums that the interval of a share needs. Each unit has some hits out of its size."""
 
+    extra: np.ndarray  # the rows that `bound` imagines
     units: np.ndarray
     rows: np.ndarray
     hits: np.ndarray
@@ -35,17 +37,18 @@ class Tally(NamedTuple):
         owner = groups.group[firsts(cell)]
         h, s = np.bincount(cell, hits), np.bincount(cell, size)
         terms = (None, np.bincount(cell), h, s, h * h, h * s, s * s)
-        return cls(*(np.bincount(owner, term, len(groups)) for term in terms))
+        return cls(groups.part_size(), *(np.bincount(owner, term, len(groups)) for term in terms))
 
     def bound(self, upper: bool) -> np.ndarray:
         """One end of the interval for hits / size.
 
-        One more unit is imagined, all hits for the upper end and all misses for the lower, and a
-        beta distribution is matched to the share's mean and variance under flat Dirichlet
-        weights on the units. With a row a unit this is exactly the Clopper-Pearson interval.
+        It allows for an outcome that the study has not met by imagining one more: hits for the
+        upper end, misses for the lower. The end is then a quantile of the beta distribution with
+        the share's mean and its variance among units. With a row a unit this is exactly the
+        Clopper-Pearson interval.
         """
         with np.errstate(divide="ignore", invalid="ignore"):
-            extra = self.rows / self.units
+            extra = self.extra
             total = self.size + extra
             share = (self.hits + upper * extra) / total
             squares = self.hits_squared - 2 * share * self.hits_by_size
@@ -103,9 +106,10 @@ def proportion(hits: np.ndarray, groups: Groups) -> Estimate:
 
 
 def median(values: np.ndarray, groups: Groups) -> Estimate:
-    """The median, and the values below which the share of rows could be a half.
+    """The median and its interval.
 
-    With a row a unit this is the exact interval between two order statistics.
+    A value is in the interval if the interval for the share of rows below it includes 50%. With a
+    row a unit this is the exact interval between two order statistics.
     """
     ordered = Ordered(values, groups)
     sizes = ordered.sizes

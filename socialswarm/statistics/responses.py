@@ -9,11 +9,23 @@ from .groups import Groups, codes, cross, firsts
 
 
 def standardize(table: pd.DataFrame) -> pd.Series:
-    """Each trial's best value in standard deviations from its problem's mean.
+    """Put best values on one scale: standard deviations from their problem's mean.
 
-    Negative is better, also on a maximized problem. A trial without a finite value is put one
-    standard deviation behind the problem's worst. Where all trials are equal, all score 0.
+    A trial without a finite value is put one standard deviation behind its problem's worst. Where
+    all trials are equal, all score 0.
 
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        A study's `results.table`, whole or filtered.
+
+    Returns
+    -------
+    pandas.Series
+        A score a trial. Negative is better, also on a maximized problem.
+
+    Examples
+    --------
     >>> table = pd.DataFrame({"problem": "f", "maximize": True, "best_value": [1.0, 2.0, 3.0]})
     >>> standardize(table).round(6).tolist()
     [1.0, 0.0, -1.0]
@@ -92,6 +104,6 @@ def times_for_median(
     problems = np.bincount(owner)
     means = np.bincount(owner, np.bincount(cell, time) / np.bincount(cell)) / problems
     groups = groups.take(firsts(replicate))
-    # A mean that lacks a problem is another quantity.
+    # A mean that lacks a problem cannot be compared with the others.
     whole = problems == pd.Series(problems).groupby(groups.group).transform("max").to_numpy()
     return means[whole], groups.take(whole)

@@ -18,17 +18,43 @@ def expected_running_time(
     allow_unequal_sizes: bool = False,
     paired: bool,
 ) -> pd.DataFrame:
-    """The mean time to meet the criterion if each failure is followed by a fresh start.
+    """Estimate the mean time to meet the criterion, if every failure is followed by a restart.
 
     That is the time spent by all trials, each up to its success, over the number of successes.
-    Columns: `n`, `successes`, and `expected_iterations` or `expected_evaluations` with its 95%
-    interval. `unit` is by default that of the budget.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        A study's `results.table`, whole or filtered.
+    by : str or list of str
+        The columns whose values name the groups.
+    unit : {"iterations", "evaluations"}, optional
+        What time is counted in. By default, the same as the budget.
+    allow_unequal_sizes : bool
+        Accept swarms of different sizes at equal iterations, which favors the larger.
+    paired : bool
+        Whether the algorithms shared their starts: `results.paired`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row a group: `n`, `successes`, and `expected_iterations` or `expected_evaluations` with
+        its 95% interval. It is infinite if no trial succeeded.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> graphs = {"gbest": ss.topologies.gbest(9), "ring": ss.topologies.ring(9)}
+    >>> table = ss.Study(graphs, [ss.problems.sphere(3)], 10, 60, seed=1).run().table
+    >>> found = expected_running_time(table, paired=True).set_index("algorithm")
+    >>> found["expected_iterations"].idxmin()
+    'gbest'
     """
     groups, unit = _groups(table, by, unit, allow_unequal_sizes, paired)
     rows, success, spent = _observed(table, unit)
     groups = groups.take(rows)
-    # With s for success and time in longest trials, the share s / (s + time) is 1 / (1 + ERT).
-    # The units that its interval imagines are of instant successes, or of longest failures.
+    # Measure time in units of the longest trial. Then successes / (successes + time) is a share,
+    # equal to 1 / (1 + expected time), and the interval for a share gives the one wanted.
     longest = max(numbers(table, f"total_{unit}")[rows].max(), 1)
     tally = Tally.of(groups, success, success + spent / longest)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -52,11 +78,40 @@ def ecdf(
     allow_unequal_sizes: bool = False,
     paired: bool,
 ) -> pd.DataFrame:
-    """The proportion of trials that have met their criterion by each time, after Kaplan and Meier.
+    """Estimate the share of trials that have met their criterion by each time.
 
-    A row for each group and time: those in `at`, or else 0, each success and the group's last.
-    The 95% interval holds at each time on its own, whatever the trials that were cut off earlier
-    would have done. Past a group's last failure the proportion is unknown: NaN.
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        A study's `results.table`, whole or filtered.
+    by : str or list of str
+        The columns whose values name the groups.
+    unit : {"iterations", "evaluations"}, optional
+        What time is counted in. By default, the same as the budget.
+    at : list of float, optional
+        The times wanted. By default 0, the time of each success, and the group's last time.
+    allow_unequal_sizes : bool
+        Accept swarms of different sizes at equal iterations, which favors the larger.
+    paired : bool
+        Whether the algorithms shared their starts: `results.paired`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each group and time, with the `proportion` and its 95% interval at that time.
+        After a group's last failure has ended, the proportion is unknown: NaN.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> graphs = {"gbest": ss.topologies.gbest(9), "ring": ss.topologies.ring(9)}
+    >>> table = ss.Study(graphs, [ss.problems.sphere(3)], 10, 60, seed=1).run().table
+    >>> ecdf(table, at=[10], paired=True)["proportion"].tolist()
+    [0.0, 0.0]
+
+    References
+    ----------
+    Kaplan and Meier (1958), "Nonparametric estimation from incomplete observations".
     """
     groups, unit = _groups(table, by, unit, allow_unequal_sizes, paired)
     wanted = None if at is None else np.atleast_1d(np.asarray(at, dtype=float))
@@ -68,7 +123,7 @@ def ecdf(
         stalled = table["stop_reason"].isin(["stalled"]).to_numpy()[rows] & ~success
         spent = np.where(stalled, numbers(table, f"total_{unit}")[rows].max(), spent)
     solved = Ordered(np.where(success, spent, np.inf), groups)
-    # A failure is still under watch at its last time, and leaves just after.
+    # A failure still counts as running at its last time, and is censored just after.
     gone = Ordered(np.where(success, spent, np.nextafter(spent, np.inf)), groups)
     watched = (gone.starts + gone.sizes)[gone.group] - np.arange(len(rows))
     unsolved = pd.Series(1 - success[gone.order] / watched).groupby(gone.group).cumprod().to_numpy()

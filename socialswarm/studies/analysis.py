@@ -1,8 +1,11 @@
 """The statistics, as methods of `Results`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from ..statistics import PaperTable
 
 
 def _statistics() -> Any:
@@ -12,7 +15,7 @@ def _statistics() -> Any:
 
 
 class Analysis:
-    """Each method calls its namesake in `ss.statistics` with the table and the pairing."""
+    """Each method calls the function of that name in `ss.statistics`, which lists the options."""
 
     table: pd.DataFrame
     curves: pd.DataFrame
@@ -23,7 +26,7 @@ class Analysis:
         return _statistics().standardize(self.table)
 
     def summary(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """The 2002 paper's three measures for each group, with 95% intervals."""
+        """Each group's best values, successes and speed."""
         return _statistics().summary(self.table, by=by, paired=self.paired, **options)
 
     def rank(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
@@ -33,6 +36,14 @@ class Analysis:
     def compare(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
         """Tests between groups, with Holm's correction and effect sizes."""
         return _statistics().compare(self.table, by=by, paired=self.paired, **options)
+
+    def paper_table(self, by: Any = "algorithm", **options: Any) -> "PaperTable":
+        """Means and standard deviations by problem, with tests, as a DataFrame and as LaTeX."""
+        return _statistics().paper_table(self.table, by=by, paired=self.paired, **options)
+
+    def friedman(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
+        """Mean ranks across the problems, with Friedman's test and the critical difference."""
+        return _statistics().friedman(self.table, by=by, paired=self.paired, **options)
 
     def expected_running_time(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
         """The time spent per success."""

@@ -9,6 +9,7 @@ import pandas as pd
 from .. import checks
 
 TAIL = 0.025
+FEWEST_DF = 5  # units less strata; fewer show too little of their variation
 
 
 def bootstrap(
@@ -21,21 +22,43 @@ def bootstrap(
     seed: int = 0,
     arrays: bool = False,
 ) -> pd.DataFrame:
-    """A row for each number that `statistic` names: `value`, `value_low` and `value_high`.
+    """Give 95% intervals for a statistic of your own, by resampling a table's rows.
 
-    The interval holds the middle 95% of the resamples. One in which the statistic is NaN counts
-    against both ends, so a statistic that is often undefined gets an infinite interval. The
-    interval is too narrow with a handful of units in a stratum, or where rare outliers matter.
+    Use it on ranks, shares, medians and correlations. Rank raw best values first: their mean hangs
+    on rare bad trials, which no resampling can supply if the study has not met them.
 
-    Args:
-        unit: A column. Rows that share its value, such as one graph's, are drawn together.
-        strata: A column. Units are drawn within each of its values, which keeps a design's cells.
-        arrays: Give `statistic` a dict of NumPy columns, which is many times quicker than a table.
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The rows to resample.
+    statistic : callable
+        Takes a table, and returns a dict or Series of named numbers.
+    unit : str, optional
+        A column. Rows that share its value, such as one graph's, are drawn together.
+    strata : str, optional
+        A column. Units are drawn within each of its values, so each keeps its size.
+    resamples, seed : int
+        The number of resamples, and their seed.
+    arrays : bool
+        Give `statistic` a dict of NumPy columns, which is many times quicker than a table.
 
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each named number: `value`, `value_low` and `value_high`. The interval is the
+        percentile one, widened for small samples. It is NaN unless there are five more units than
+        strata, and infinite if the statistic is often NaN.
+
+    Examples
+    --------
     >>> table = pd.DataFrame({"x": range(101)})
     >>> mean, low, high = bootstrap(table, lambda t: {"mean": t["x"].mean()}).loc["mean"]
     >>> mean, 43 < low < 46, 54 < high < 57
     (50.0, True, True)
+
+    References
+    ----------
+    Hesterberg (2015), "What teachers should know about the bootstrap": the expanded interval.
     """
     rng = np.random.default_rng(checks.whole("seed", seed, 0, 2**64))
     if table.empty:
@@ -59,10 +82,19 @@ def bootstrap(
         times = np.bincount(members[start + rng.integers(size)], minlength=len(home))
         again = of(np.repeat(np.arange(len(table)), times[units]))
         row[:] = [again.get(name, np.nan) for name in value.index]
-    low = np.quantile(np.where(np.isnan(drawn), -np.inf, drawn), TAIL, axis=0, method="lower")
-    high = np.quantile(np.where(np.isnan(drawn), np.inf, drawn), 1 - TAIL, axis=0, method="higher")
-    known = np.where(len(home) > len(sizes), 0, np.nan)  # lone units show no variation
+    df = len(home) - len(sizes)
+    tail = _tail(len(home), max(df, 1))
+    low = np.quantile(np.where(np.isnan(drawn), -np.inf, drawn), tail, axis=0, method="lower")
+    high = np.quantile(np.where(np.isnan(drawn), np.inf, drawn), 1 - tail, axis=0, method="higher")
+    known = 0 if df >= FEWEST_DF else np.nan
     return pd.DataFrame({"value": value, "value_low": low + known, "value_high": high + known})
+
+
+def _tail(units: int, df: int) -> float:
+    """The share of resamples to leave out at each end: under 2.5%, as Student's t would have it."""
+    from scipy import special
+
+    return special.ndtr(np.sqrt(units / df) * special.stdtrit(df, TAIL))
 
 
 def _codes(table: pd.DataFrame, setting: str, column: str) -> np.ndarray:

@@ -49,3 +49,30 @@ def test_a_group_that_has_solved_everything_stays_at_one(ax):
         {"algorithm": list("aab"), "iterations": [0, 3, 9], "proportion": [0, 1, 0]}
     )
     assert ss.plots.ecdf(table, ax).lines[0].get_xydata().tolist() == [[0, 0], [3, 1], [9, 1]]
+
+
+def test_a_curve_that_reaches_zero_stays_in_view_and_bars_stand_apart(ax):
+    curves = np.outer([1, 2, 3], np.r_[np.logspace(0, -12, 30), 0])
+    ss.plots.convergence({"a": curves, "b": curves}, ax).figure.draw_without_rendering()
+    assert ax.get_ylim()[0] < 0 == ax.get_yticks()[0]
+    first, second = ({bar[0, 0] for bar in bars.get_segments()} for bars in ax.collections)
+    assert len(first | second) == 10
+    assert "higher" in ss.plots.convergence({"a": -curves}, Figure().add_subplot()).get_ylabel()
+
+
+def test_boxes_count_a_trial_without_a_value_as_the_worst(ax):
+    table = pd.DataFrame(
+        {"algorithm": "a", "problem": "f", "best_value": [1, 2, 3, np.nan, np.nan]}
+    )
+    ss.plots.boxes(table.assign(maximize=True), ax=ax)
+    assert ax.collections[-1].get_segments()[0][0, 0] == 1  # the median
+    assert ax.get_yticklabels()[0].get_text() == "a (2 with no value)"
+    with pytest.raises(ValueError, match="problem must"):
+        ss.plots.boxes(table, "g")
+
+
+@pytest.mark.parametrize(("p", "bars"), [(0.01, [[1, 1.8], [1.8, 2.6]]), (0.2, [[1, 4]])])
+def test_bars_join_the_ranks_within_the_critical_difference(ax, p, bars):
+    table = pd.DataFrame({"algorithm": list("abcd"), "mean_rank": [1, 1.8, 2.6, 4]})
+    ss.plots.critical_difference(table.assign(p_value=p, critical_difference=1.0), ax)
+    assert [line.get_xdata().tolist() for line in ax.lines if line.get_linewidth() == 4] == bars

@@ -40,7 +40,7 @@ def test_the_page_is_self_contained_and_names_stay_text(report, tmp_path):
     page = Page(report.save(tmp_path / "new" / "report.html").read_text("utf-8"))
     assert not page.tags & {"b", "i", "script", "link"}
     assert set(NAMES) <= set(page.text)
-    assert len(page.links) == 4
+    assert len(page.links) == len(report.figures) > 0
     assert all(link.startswith("data:image/png") for link in page.links)
     assert any('"include_self": true' in text for text in page.text)
 
@@ -57,8 +57,8 @@ def test_exports(report, tmp_path, kind, start):
 
 
 def test_figures_show_names_as_typed(report):
-    legend = report.figures["convergence"].axes[0].get_legend()
-    assert [re.sub(r"[\\\u200b]", "", text.get_text()) for text in legend.get_texts()] == NAMES
+    legend = report.figures["convergence"].legends[0]
+    assert {re.sub(r"[\\\u200b]", "", text.get_text()) for text in legend.get_texts()} == set(NAMES)
 
 
 def test_no_cell_of_a_csv_is_a_formula():
@@ -123,3 +123,20 @@ def test_awkward_studies_get_a_report_that_says_so(algorithm, problem, says):
 )
 def test_verdicts(low, high, limits, verdict):
     assert ss.Claim("", "", 0.0, low, high, **limits).verdict == verdict
+
+
+def test_claims_export_numbers(tmp_path):
+    report = ss.Report("")
+    report.claims("claims", [ss.Claim("It falls", "stated", -0.123456, -1.5, 0.25, below=0)])
+    report.export(tmp_path)
+    row = pd.read_csv(tmp_path / "claims.csv").iloc[0]
+    assert row.filter(regex="measured|below").tolist() == [-0.123456, -1.5, 0.25, 0]
+    assert "-0.123 {[}-1.5, 0.25]" in (tmp_path / "claims.tex").read_text()
+
+
+def test_a_wide_table_is_cut_into_parts_that_each_name_the_rows():
+    report = ss.Report("")
+    report.table("wide", pd.DataFrame({"name": ["ring"], **{f"x{k}": 9.1e-9 for k in range(30)}}))
+    text = Page(report.html()).text
+    assert text.count("9.1e-09") == 30
+    assert text.count("ring") == report.html().count("<table>") > 2

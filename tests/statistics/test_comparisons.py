@@ -11,7 +11,11 @@ INF = np.inf
 def test_rank_sum_by_hand(table_of):
     table = table_of({"a": [1, 2, 3, 5], "b": [4, 6, 7, 8]})
     row = compare(table, paired=False).iloc[0]
-    assert (row["test"], row["effect"], row["better"]) == ("rank-sum", 15 / 16, None)
+    assert (row["test"], row["effect"], row["better"]) == (
+        "rank-sum on pooled ranks",
+        15 / 16,
+        None,
+    )
     assert row["p_value"] == pytest.approx(4 / 70)  # of 70 splits, 4 are as uneven
     assert compare(table.assign(maximize=True), paired=False)["effect"][0] == 1 / 16
 
@@ -93,6 +97,8 @@ def test_false_positives_and_power(simulated, design):
     ("settings", "message"),
     [
         ({"baseline": "z"}, "baseline must.*'z'"),
+        ({"test": "t"}, "test must"),
+        ({"test": "signed-rank"}, "needs a paired study"),
         ({"on": "nope"}, "on must"),
         ({"on": "problem"}, "must hold numbers"),
         ({"on": "time"}, "criterion"),
@@ -108,3 +114,26 @@ def test_bad_settings(table_of, settings, message):
 def test_too_many_pairs_are_refused(simulated):
     with pytest.raises(ValueError, match="at most 20,000 pairs"):
         compare(simulated(0, 300, replicates=2), paired=False)
+
+
+@pytest.mark.parametrize("n", [5, 12, 20, 60])
+@pytest.mark.parametrize("ties", [False, True])
+def test_raw_tests_equal_scipy_on_the_raw_values(table_of, n, ties):
+    a, b = np.exp(4 * np.random.default_rng(n).normal(size=(2, n)) + [[0], [3]])
+    a, b = (np.floor(np.log(x) / 3) if ties else x for x in (a, b))
+    table = table_of({"a": a, "b": b})
+    for test, scipys in [("signed-rank", stats.wilcoxon), ("rank-sum", stats.mannwhitneyu)]:
+        row = compare(table, test=test, paired=True).iloc[0]
+        assert (row["test"], row["p_value"]) == (test, scipys(a, b).pvalue)
+    assert compare(table, paired=True)["test"][0] == "signed-rank on pooled ranks"
+
+
+@pytest.mark.parametrize("test", ["signed-rank", "rank-sum"])
+def test_raw_tests_take_no_value_as_worst_and_one_problem_at_a_time(table_of, simulated, test):
+    table = table_of({"a": [*range(12), np.nan], "b": [np.nan] * 13, "c": [np.nan] * 13})
+    result = compare(table, test=test, paired=True)
+    assert result["better"].tolist() == ["a", "a", None]
+    assert result["p_value"][2] == 1
+    with pytest.raises(ValueError, match="add 'problem' to by="):
+        compare(simulated(0), test=test, paired=True)
+    assert len(compare(simulated(0), by=["algorithm", "problem"], test=test, paired=True)) == 3

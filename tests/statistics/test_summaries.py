@@ -51,8 +51,6 @@ def test_independent_trials_get_the_exact_intervals(table_of, successes):
     assert row["median_iterations"] == np.median(time)
     assert ends(row, "median_iterations") == [time[5], time[14]]  # the 6th and 15th of 20
     assert ends(row, "median_best_value") == [6, 15]
-    student = stats.ttest_1samp(stats.zscore(values, ddof=1), 0).confidence_interval()
-    assert ends(row, "performance") == pytest.approx(student)
 
 
 def test_five_trials_cannot_bound_a_median(table_of):
@@ -82,7 +80,7 @@ def test_the_two_medians_of_time(table_of):
 @pytest.mark.parametrize("median_over", ["runs", "replicates"])
 def test_without_a_criterion_only_values_are_summarized(table_of, median_over):
     result = summary(table_of({"a": [1], "b": [2]}), median_over=median_over, paired=True)
-    assert result.filter(regex="proportion|iterations|performance_").isna().all(axis=None)
+    assert result.filter(regex="proportion|iterations").isna().all(axis=None)
     assert result["median_best_value"].tolist() == [1, 2]
 
 
@@ -126,13 +124,24 @@ def test_coverage(simulated, graph, share):
     assert coverage(result, "proportion", share) > floor
     assert coverage(result, "median_iterations", 1000 * np.exp(-cut) if cut > 0 else INF) > floor
     assert coverage(result, "median_best_value", 0) > floor
-    assert floor < coverage(result, "performance", 0) < 0.98
 
 
-def test_trials_that_all_agree_still_leave_doubt(table_of):
-    table = table_of({"always": [0] * 20, "mostly": [0] * 19 + [1]})
-    row, scores = summary(table, paired=False).iloc[0], standardize(table)
-    unseen = stats.binomtest(0, 20).proportion_ci().high
-    assert ends(row, "performance") == pytest.approx(
-        scores.min() + np.ptp(scores) * unseen * np.r_[0, 1]
-    )
+def test_a_mean_of_best_values_gets_no_interval(simulated):
+    assert summary(simulated(0), paired=True).filter(like="performance").shape[1] == 1
+
+
+@pytest.mark.parametrize("share", [0.03, 0.5, 0.8, 0.99])
+def test_problems_pooled_on_a_fixed_graph_are_all_evidence(simulated, share):
+    table = simulated(4, 1000, problems=5, cut=stats.norm.ppf(share)).assign(graph_id="ring")
+    result = summary(table, paired=False)
+    assert coverage(result, "proportion", share) > 0.93
+    exact = stats.binomtest(round(100 * share), 100).proportion_ci()
+    width = (result["proportion_high"] - result["proportion_low"]).mean()
+    assert width < 1.1 * (exact.high - exact.low)
+
+
+def test_a_familys_graph_may_fail_on_every_problem_at_once(simulated):
+    table = simulated(0, 1, problems=5, cut=9)
+    table["graph_id"] = table["replicate"].astype(str)
+    low = summary(table, paired=False)["proportion_low"][0]
+    assert low == pytest.approx(stats.binomtest(20, 20).proportion_ci().low)

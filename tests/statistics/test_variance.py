@@ -93,3 +93,10 @@ def test_false_positives(simulated, design):
 def test_bad_designs(simulated, factors, settings, message):
     with pytest.raises(ValueError, match=message):
         anova(with_factors(simulated(0, 6, trials=6)), factors, paired=False, **settings)
+
+
+def test_a_small_noisy_cell_gives_no_false_effect(table_of):
+    rng = np.random.default_rng(0)
+    tables = (table_of({"a": 5 * rng.normal(size=8), "b": rng.normal(size=80)}) for _ in range(200))
+    p = [anova(table, "algorithm", paired=False)["p_value"][0] for table in tables]
+    assert np.mean(np.less(p, 0.05)) < 0.1  # the ordinary F test gives about a half

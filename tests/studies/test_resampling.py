@@ -59,3 +59,10 @@ def test_one_unit_gives_no_interval():
 def test_bad_settings(options, message):
     with pytest.raises(ValueError, match=message):
         bootstrap(pd.DataFrame({"x": [1, 2], "graph": "a"}), mean, **options)
+
+
+def test_coverage_with_few_units():
+    samples = pd.DataFrame(np.random.default_rng(2).normal(size=(8, 1000)))
+    found = bootstrap(samples, lambda table: table.mean(), resamples=300)
+    assert ((found["value_low"] < 0) & (found["value_high"] > 0)).mean() > 0.92
+    assert bootstrap(samples[:5], lambda t: t.mean(), resamples=5)["value_low"].isna().all()
