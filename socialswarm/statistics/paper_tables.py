@@ -222,7 +222,10 @@ def _caption(found: pd.DataFrame, baseline: str | None, test: str, holm: bool) -
     }
     what = " or ".join(measures[measure] for measure in found["measure"].unique())
     trials = " to ".join(f"{n:,}" for n in sorted({found["n"].min(), found["n"].max()}))
-    caption = f"Mean ± standard deviation of {what} over {trials} trials. An asterisk marks the best mean."
+    caption = (
+        f"Mean ± standard deviation of {what} over {trials} trials. "
+        "An asterisk marks the best mean."
+    )
     if baseline is not None:
         corrected = "with Holm's correction over the table" if holm else "each test on its own"
         caption += (

@@ -25,7 +25,7 @@ def test_a_clear_winner_and_its_exception_are_named_with_or_without_a_control():
         overall, exceptions = Answer(study_with(levels | control)).paragraphs()
         assert overall.startswith("The best is grid.")
         assert "ring, the next in rank, 67% of the time" in overall
-        assert "On h, grid is clearly beaten by ring. On f and g, grid is clearly" in exceptions
+        assert "On h, grid is clearly beaten by ring. On f and g, grid clearly beats" in exceptions
 
 
 def test_equals_get_no_winner():
