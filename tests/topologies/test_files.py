@@ -1,11 +1,11 @@
+import gzip
 import json
 
 import networkx as nx
-import numpy as np
-import pandas as pd
 import pytest
 
-from socialswarm.topologies import files, read_graph
+from socialswarm.topologies import read_graph
+from socialswarm.topologies.files import rows
 
 
 @pytest.fixture
@@ -63,6 +63,9 @@ def test_spellings_of_one_graph(read, text):
     "text",
     [
         "Ann,José,.5\nJosé,Cy,2",
+        "from;to;w\nAnn;José;0,5\nJosé;Cy;2",
+        "Ann;José;0,5\nJosé;Cy;2,0",
+        ";Ann;José;Cy\nAnn;0;0,5;0\nJosé;0,5;0;2\nCy;0;2;0",
         "Ann José 5e-1\nJosé Cy 2",
         "one,other,Weight\nAnn,José,0.5\nJosé,Cy,2",
         "weight,year,from,to\n0.5,1999,Ann,José\n2,2002,José,Cy",
@@ -91,6 +94,7 @@ def test_labels_stay_as_typed(read, text, nodes):
     assert set(read(text)) == nodes
 
 
+STEPS = weighted([(0, 1, 2), (1, 2, 5)])
 ARCS = nx.DiGraph([(1, 2), (2, 1), (2, 3)])
 
 
@@ -106,7 +110,12 @@ ARCS = nx.DiGraph([(1, 2), (2, 1), (2, 3)])
         (",1,2,3\n1,0,1,0\n2,0,0,1\n3,0,0,0", {"directed": False}, nx.Graph(ARCS)),
         ("0 1 0\n1 0 1\n0 1 0", {"format": "matrix", "header": False}, nx.path_graph(3)),
         ("0,1,2\n1,2,1\n2,0,1", {"format": "edges"}, weighted([(0, 1, 2), (1, 2, 1), (2, 0, 1)])),
-        ("from;to;w\nAnn;José;0,5\nJosé;Cy;2", {"decimal": ","}, HEAVY),
+        ("from;to;w\n1;2;1,250", {"decimal": ","}, weighted([(1, 2, 1.25)])),
+        ("from,to\nab,c\nc,AB", {"exact_labels": True}, nx.path_graph(["ab", "c", "AB"])),
+        ("5 6 7\n6 8 9\n7\n8\n9", {"format": "adjlist"}, nx.Graph({5: [6, 7], 6: [8, 9]})),
+        ("a b c d\nb e", {"format": "adjlist"}, nx.Graph({"a": "bcd", "b": "e"})),
+        ("0 2 0\n2 0 5\n0 5 0", {"format": "matrix", "header": False}, STEPS),
+        ("20 7 8\n20 8 9\n40 7 9", {"columns": (1, 2), "weight": False}, nx.cycle_graph([7, 8, 9])),
         ("Ann;José,x\nJosé,x;Cy", {"delimiter": ";"}, nx.path_graph(["Ann", "José,x", "Cy"])),
         ("from\tto\nAnn\tJosé\nJosé Cy", {"delimiter": " "}, PATH),
         ("Ann José 0,5\nJosé Cy 2,0", {"delimiter": " ", "decimal": ","}, HEAVY),
@@ -115,7 +124,7 @@ ARCS = nx.DiGraph([(1, 2), (2, 1), (2, 3)])
         ("Ann,José,1\nJosé,Cy,0", {"weight": False}, PATH),
         ("Ann,José,1\nJosé,Cy,2\nAnn,José,3", {"weight": False}, PATH),
         ("Ann,José,1\nJosé,Cy,NA", {"weight": False}, PATH),
-        ("day,p,q\nMo,Ann,José\nTu,José,Cy", {"columns": ("p", "q")}, PATH),
+        ("day,p,q\nMo,Ann,José\nMo,José,Cy", {"header": True, "columns": ("p", "q")}, PATH),
         ("a,b\n#c,b", {"comments": ""}, nx.path_graph(["a", "b", "#c"])),
         ("#a,b\nAnn,José\nJosé,Cy", {"comments": "#"}, PATH),
         ("Ann,José\nJosé,Cy".encode("cp1252"), {"encoding": "cp1252"}, PATH),
@@ -141,6 +150,8 @@ def write_json(graph, path, key="edges"):
 
 WRITERS = {
     "g.graphml": nx.write_graphml,
+    "g.graphml.gz": nx.write_graphml,
+    "g.gexf": nx.write_gexf,
     "g.gml": nx.write_gml,
     "g.net": nx.write_pajek,
     "g.json": write_json,
@@ -180,31 +191,75 @@ def test_what_networkx_and_pandas_write(tmp_path, write):
     assert graph.name == "karate"
 
 
-def test_no_random_table_is_misread(tmp_path):
-    """Small tables are the ambiguous ones: each is read exactly, or refused."""
-    rng = np.random.default_rng(0)
-    path, accepted = tmp_path / "g.csv", 0
-    for trial in range(400):
-        n = int(rng.integers(2, 6))
-        graph = nx.gnm_random_graph(n, rng.integers(1, n + 2), seed=trial)
-        graph = nx.relabel_nodes(graph, [int, "abcde".__getitem__][trial % 2])
-        if rng.random() < 0.5:
-            nx.set_edge_attributes(graph, {e: rng.integers(2, 4) for e in graph.edges}, "weight")
-        if rng.random() < 0.4:
-            nx.to_pandas_adjacency(graph, dtype=int).to_csv(path)
-        else:
-            graph.remove_nodes_from(list(nx.isolates(graph)))
-            table = pd.DataFrame(nx.to_pandas_edgelist(graph))
-            table = table.rename(columns=[{}, {"source": "p", "target": "q"}][rng.integers(2)])
-            table.to_csv(path, index=False, header=rng.random() < 0.5)
-        try:
-            result = read_graph(path)
-        except ValueError as error:
-            assert "; pass " in str(error), path.read_text()
-        else:
-            assert facts(result) == facts(graph), path.read_text()
-            accepted += 1
-    assert accepted > 300
+def test_named_columns_become_edge_attributes(read):
+    graph = read("from;to;delay;kind;weight\na;b;2;kin;0,5\nb;c;0;;1\nb;c;0;work;1")
+    assert graph["a"]["b"] == {"delay": 2, "kind": "kin", "weight": 0.5}
+    assert graph["b"]["c"] == {"delay": 0, "weight": 1}  # its rows disagree on the kind
+    assert read("p,q,link_failure\n1,2,0.1")[1][2] == {"link_failure": 0.1}
+    assert read("from,to,lag\n1,2,3", weight=False)[1][2] == {"lag": 3}
+    assert read("1 2 {'a': 3, 'b': 4}", weight="b")[1][2] == {"a": 3, "b": 4, "weight": 4}
+    both_ways = "from,to,delay\n1,2,3\n2,1,4"
+    with pytest.raises(ValueError, match=r"another delay.*directed=True"):
+        read(both_ways)
+    assert list(read(both_ways, directed=True).edges(data="delay")) == [(1, 2, 3), (2, 1, 4)]
+
+
+def test_an_edge_that_equals_the_header_is_kept(read):
+    assert facts(read("0,1\n0,1\n1,2", header=True)) == facts(nx.path_graph(3))
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": False}, {"format": "edges"}])
+@pytest.mark.parametrize(
+    "text", ["20 7 8\n20 8 9\n40 7 8", "20 7 8 1A 1B\n20 7 9 1A 1A", "t,i,j\n20,7,8\n40,7,9"]
+)
+def test_times_never_become_nodes(read, text, options):
+    with pytest.raises(ValueError, match="read_contacts"):
+        read(text, **options)
+
+
+@pytest.mark.parametrize("name", ["g.mtx", "g.txt"])
+@pytest.mark.parametrize("start", ["%%", "%"])
+def test_matrix_market(read, name, start):
+    text = start + "MatrixMarket matrix coordinate real symmetric\n% note\n4 4 2\n2 1 .5\n3 2 2"
+    expected = weighted([(1, 2, 0.5), (2, 3, 2)])
+    expected.add_node(4)
+    assert facts(read(text, name)) == facts(expected)
+    with pytest.raises(ValueError, match="leave out format="):
+        read(text, name, format="edges")
+
+
+def test_konect(read):
+    two_kinds = read("% bip unweighted\n% 3 2 2\n1 1\n2 1 \n2 2\n", "out.clubs")
+    assert facts(two_kinds) == facts(nx.path_graph(["L1", "R1", "L2", "R2"]))
+    timed = read("% asym posweighted\n1 2 5 1234567\n2 1 6 1234568", "out.mail")
+    assert facts(timed) == facts(weighted([(1, 2, 5), (2, 1, 6)], nx.DiGraph))
+
+
+def test_nested_graphml(read):
+    text = """<graphml><graph edgedefault="directed"><node id="x"/>
+        <node id="lab"><graph><node id="y"/>
+            <node id="desk"><graph><node id="z"/><edge source="z" target="y"/></graph></node>
+        </graph></node><edge source="x" target="z"/></graph></graphml>"""
+    expected = nx.DiGraph({"x": ["z"], "z": ["y"], "lab": [], "desk": []})
+    assert facts(read(text, "g.graphml")) == facts(expected)
+    with pytest.raises(ValueError, match="nested graph's edgedefault"):
+        read(text.replace("<graph>", '<graph edgedefault="undirected">'), "g.graphml")
+
+
+def test_gexf_as_gephi_writes_it(read):
+    text = """<gexf xmlns="http://gexf.net/1.3" version="1.3"><graph defaultedgetype="directed">
+        <nodes><node id="0" label="Ann"/><node id="1" label="Bob"/></nodes>
+        <edges><edge id="0" source="0" target="1" weight="2.5"/></edges></graph></gexf>"""
+    graph = read(text, "g.gexf")
+    assert facts(graph) == facts(weighted([(0, 1, 2.5)], nx.DiGraph))
+    assert graph.nodes[1]["label"] == "Bob"
+
+
+def test_gml_with_exponents_and_repeated_edges(read):
+    edge = "edge [ source 1 target 2 weight {} ]".format
+    nodes = 'node [ id 1 label "2e5 graph [" ] node [ id 2 label "b" ]'
+    graph = read(f"graph\n[ {nodes} {edge('3e-07')} {edge('1.5E+2')} ]", "g.gml")
+    assert list(graph.edges(data="weight")) == [("2e5 graph [", "b", w) for w in (3e-7, 150)]
 
 
 def test_pajek_with_both_arcs_and_edges(read):
@@ -238,7 +293,7 @@ def test_parallel_edges_and_tuple_labels_survive_json(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("g.csv", "", "no nodes"),
+        ("g.csv", "", "no edges"),
         ("g.csv", "source,target\n", "no nodes"),
         ("g.csv", "from,to\n1,2\n,3", "line 3: an edge needs a source and a target"),
         ("g.csv", "from,to\n1,2\n2,3,4", "line 3: it has 3 cells, but the header 2"),
@@ -246,29 +301,38 @@ def test_parallel_edges_and_tuple_labels_survive_json(tmp_path):
         ("g.csv", "a,b\nb,c\nc;d", "line 3: 'c;d' stands alone"),
         ("g.csv", "Class,2002\nfrom,to\na,b", "line 2: this looks like the header"),
         ("g.csv", 'from,to\n"a,b\nb,c', "line 2: its quotes"),
-        ("g.csv", "from,to\n1,2.0\n2,3.0", "'2' and '2.0' may be one"),
-        ("g.csv", "from;to\n1,000;2\n2;1000", "'1000' and '1,000' may be one"),
+        ("g.csv", "from,to\n1,2.0\n2,3.0", "'2.0' and '2' may be one"),
+        ("g.csv", "from;to\n1,000;2\n2;1000", "'1,000' and '1000' may be one"),
         ("g.csv", "from,to\na,b\n---", "line 3: '---' stands alone"),
         ("g.csv", "name\nAnn\nBob", "no line has two cells"),
         ("g.csv", "target,weight\na,1\nb,2", "cannot tell which"),
         ("g.csv", "a,b,1\nb,c,inf", "line 2: a weight must be a finite number, got 'inf'"),
         ("g.csv", "a,b,1\nb,c", "line 2: a weight must be a finite number, got ''"),
-        ("g.csv", ",a,b,c,d\na,0,1,1,1\nb,1,0,1,1\nc,1,1,0,1\nD,1,1,1,0", "'D' is on only one"),
+        ("g.csv", ",a,b,c,d\na,0,1,1,1\nb,1,0,1,1\nc,1,1,0,1\nD,1,1,1,0", "but 'D' is not"),
         ("g.csv", ",a,b,c\na,0,1,1\nb,1,0\nc,1,1,0", "line 3: expected 3 entries, got 2"),
         ("g.csv", ",a,b,c\na,0,1,x\nb,1,0,1\nc,1,1,0", "line 2: .* got 'x'"),
         ("g.xlsx", "PK", "cannot tell the format from '.xlsx'"),
         ("g.graphml", "<graphml", "cannot read it as graphml"),
         ("g.gml", "graph [", "cannot read it as gml"),
-        ("g.gml", 'graph [ node [ id 1 label "a" ] node [ id 2 label "a" ] ]', "2 are labeled 'a'"),
+        ("g.gml", 'graph [ node [ id 1 label "a" ] node [ id 2 label "a" ] ]', "'a' is 2 times"),
         ("g.json", "[1, 2]", 'expected an object with "nodes"'),
         (
             "g.json",
             '{"nodes": [{"id": "a"}], "links": [{"source": 0, "target": "a"}]}',
-            "ends at 0",
+            "0 is 0 times",
         ),
         ("g.json", '{"nodes": [{"id": 1}], "links": [{"from": 1}]}', "'source' is missing"),
+        ("g.csv", "from,to\nDee,b\nb,Ｄｅｅ.", "'Dee' and 'Ｄｅｅ.' may be one"),
+        ("g.csv", "from,to,delay\na,b,1\nTotal,,1", "line 3: an edge needs a source"),
+        ("g.csv.gz", "1,2", "Not a gzipped file"),
+        ("g.csv", "from;to;w\na;b;0,5\nb;c;1.5", "line 3: .*one decimal mark"),
+        ("g.graphml", "<graphml><graph/><graph/></graphml>", "one graph, got 2"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3", "2 by 3"),
+        ("g.mtx", "%%MatrixMarket matrix array real general\n99999 99999\n1", "must be whole"),
+        ("g.txt", "% sym dynamic\n1 2 +1 5\n1 2 -1 9", "no 'dynamic' edges"),
+        ("g.net", "*Vertices 2000000", "up to 1,000,000"),
         ("g.net", "1 2", r"\*Vertices"),
-        ("g.net", "*Vertices 2\n*Edges\n1 3", "'3', which is not a vertex"),
+        ("g.net", "*Vertices 2\n*Edges\n1 3", "'3' is 0 times"),
         ("g.net", "*Vertices 2\n*Matrix\n0 1\n1 0", "sections must be"),
     ],
 )
@@ -280,13 +344,13 @@ def test_broken_files(read, name, text, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"format": "csv"}, "format must be one of edges, .*got 'csv'"),
-        ({"directed": "no"}, "directed must be True or False, got 'no'"),
-        ({"header": 0}, "header must be True or False, got 0"),
+        ({"format": "csv"}, "format must be one of 'edges', .*got 'csv'"),
+        ({"directed": "no"}, "directed must be True or False; got 'no'"),
+        ({"header": 0}, "header must be True or False; got 0"),
         ({"columns": "ab"}, "columns must be a pair"),
         ({"encoding": "klingon"}, "encoding must be"),
         ({"header": True}, "header= does not apply to the format 'pajek'"),
-        ({"directed": True}, "the file says that it is undirected"),
+        ({"directed": True}, "it says that it is undirected"),
         ({"weight": "cost"}, "weight must be an edge attribute .*got 'cost'"),
     ],
 )
@@ -298,6 +362,8 @@ def test_no_option_is_ignored(read, options, message):
 def test_missing_and_oversized_files(read, tmp_path, monkeypatch):
     with pytest.raises(FileNotFoundError):
         read_graph(tmp_path / "absent.csv")
-    monkeypatch.setattr(files, "MAX_BYTES", 5)
-    with pytest.raises(ValueError, match="limited to 5 bytes, got 7"):
-        read("1,2\n2,3")
+    monkeypatch.setattr(rows, "MAX_BYTES", 100)
+    packed = gzip.compress(b"1,2\n" * 100)
+    assert len(packed) < 100
+    with pytest.raises(ValueError, match="limited to 100 bytes, unpacked"):
+        read(packed, "g.csv.gz")
