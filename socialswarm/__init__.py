@@ -19,6 +19,7 @@ from .swarm import (
     Schedule,
     Situation,
     Swarm,
+    read_contacts,
 )
 from .topologies import read_graph
 
@@ -61,6 +62,7 @@ __all__ = [
     "minimize",
     "plots",
     "problems",
+    "read_contacts",
     "read_graph",
     "run",
     "statistics",

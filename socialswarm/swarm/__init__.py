@@ -1,5 +1,6 @@
 """What a swarm is: its graph, rule, boundaries and starts. Nothing here loops over time."""
 
+from .contacts import read_contacts
 from .rewiring import AdaptiveRandom, Schedule, Situation
 from .rules import BareBones, Binary, Constriction, FullyInformed, Inertia, Rule
 from .swarm import Swarm
@@ -15,4 +16,5 @@ __all__ = [
     "Schedule",
     "Situation",
     "Swarm",
+    "read_contacts",
 ]

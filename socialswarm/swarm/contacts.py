@@ -1,6 +1,7 @@
 """Reading a list of timed contacts as a schedule of graphs."""
 
 import os
+import re
 from array import array
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
@@ -12,8 +13,17 @@ import numpy as np
 
 from .. import checks
 from ..topologies.files import check_options, layout
-from ..topologies.files.edge_lists import ROW_NUMBERS, refuse_twins
-from ..topologies.files.rows import Row, contents, decimal_mark, decode, is_integer, numeric, split, value
+from ..topologies.files.edge_lists import ROW_NUMBERS, check_names
+from ..topologies.files.rows import (
+    Row,
+    contents,
+    decimal_mark,
+    decode,
+    is_integer,
+    numeric,
+    split,
+    value,
+)
 from ..topologies.labels import ordered
 from .adjacency import Adjacency
 from .rewiring import Schedule
@@ -21,6 +31,7 @@ from .rewiring import Schedule
 # Names of a time column, as `layout.plain` leaves them, the likeliest first.
 TIMES = ("t", "time", "timestamp", "contacttime", "datetime", "date", "step", "day")
 ASK = "pass columns=(time, one end, the other end), by name or by position from 0"
+Times = dict[str, tuple[int, int]]  # by its text, each time's index and first line
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -35,6 +46,7 @@ def read_contacts(
     header: bool | None = None,
     delimiter: str | None = None,
     comments: str | None = None,
+    decimal: str | None = None,
     encoding: str | None = None,
     exact_labels: bool = False,
 ) -> Schedule:
@@ -60,7 +72,7 @@ def read_contacts(
     columns : three of str or int, optional
         The columns of the time and the two people, by name or by position from 0. By default
         they are found by name, or are the first three. Other columns are ignored.
-    header, delimiter, comments, encoding, exact_labels : optional
+    header, delimiter, comments, decimal, encoding, exact_labels : optional
         As for `read_graph`.
 
     Returns
@@ -84,8 +96,8 @@ def read_contacts(
     """
     length, repeat = Decimal(str(checks.positive("step", step))), checks.whole("repeat", repeat)
     max_gap = None if max_gap is None else checks.whole("max_gap", max_gap, 0)
-    text_options = {"delimiter": delimiter, "comments": comments, "encoding": encoding}
-    check_options(directed=directed, header=header, exact_labels=exact_labels, **text_options)
+    check_options(directed=directed, header=header, exact_labels=exact_labels)
+    check_options(delimiter=delimiter, comments=comments, decimal=decimal, encoding=encoding)
     if columns is not None and not (
         isinstance(columns, tuple | list)
         and all(isinstance(c, str) or (type(c) is int and c >= 0) for c in columns)
@@ -97,8 +109,8 @@ def read_contacts(
         rows = split(decode(data, encoding), delimiter, comments)
         times, names, contacts = _read(rows, header, columns)
         if not exact_labels:
-            refuse_twins(names)
-        steps = _steps(times, length, max_gap)[contacts[:, 0]]
+            check_names(names)
+        steps = _steps(_times(times, decimal), length, max_gap)[contacts[:, 0]]
     labels: list[Hashable] = [*map(int, names)] if all(map(is_integer, names)) else [*names]
     nodes = ordered(labels)
     place = {label: i for i, label in enumerate(nodes)}
@@ -106,22 +118,21 @@ def read_contacts(
     once, period = _adjacencies(nodes, steps, u, v, bool(directed)), int(steps.max())
     checks.fits(f"a schedule with {repeat=}", 200 * len(once) * repeat)
     schedule = Schedule({})
-    schedule.nodes = nodes
+    vars(schedule)["nodes"] = nodes
     schedule.adjacencies = {t + k * period: once[t] for k in range(repeat) for t in once}
     return schedule
 
 
 def _read(
     rows: Iterator[Row], header: bool | None, columns: Sequence[str | int] | None
-) -> tuple[list[Decimal], list[str], np.ndarray]:
+) -> tuple[Times, list[str], np.ndarray]:
     """Give the distinct times and names, and a row of indices into them for each contact."""
     first = layout.below_titles(list(islice(rows, 1000)))
     if header is None:
-        named = any(isinstance(column, str) for column in columns or ())
-        header = named or not any(numeric(cell) or _time(cell, ".") for cell in first[0].cells)
+        header = any(isinstance(column, str) for column in columns or ()) or _has_header(first)
     top, *first = first if header else [Row(0, []), *first]
     at, i, j = (layout.position(top, c) for c in columns) if columns else _columns(top, first)
-    times: dict[str, tuple[int, int]] = {}  # each one's index, and the line that it is first on
+    times: Times = {}
     names: dict[str, int] = {}
     contacts, last = array("i"), max(at, i, j)
     for row in chain(first, rows):
@@ -134,7 +145,14 @@ def _read(
             contacts.append(names.setdefault(cells[j], len(names)))
     if not contacts:
         raise ValueError("it has no contacts")
-    return _times(times), [*names], np.reshape(contacts, (-1, 3))
+    return times, [*names], np.reshape(contacts, (-1, 3))
+
+
+def _has_header(rows: list[Row]) -> bool:
+    """Tell whether the first row has no time, and nobody that other rows have."""
+    top = rows[0].cells
+    below = {cell for row in rows if row.cells != top for cell in row.cells if cell}
+    return not any(numeric(cell) or _time(cell, ".") or cell in below for cell in top)
 
 
 def _columns(top: Row, rows: list[Row]) -> tuple[int, int, int]:
@@ -143,7 +161,7 @@ def _columns(top: Row, rows: list[Row]) -> tuple[int, int, int]:
     at = next((names.index(name) for name in TIMES if name in names), None)
     if at is not None:
         free = [c for c, name in enumerate(names) if name not in (*TIMES, *ROW_NUMBERS)]
-        if ends := layout.named_ends(top) or _paired(names, free):
+        if ends := layout.named_ends(top) or _paired(names, free, rows):
             return at, *ends
     elif not layout.named_ends(top) and len(names) < 4 and rows:
         # The two ends are drawn from the same people, so their columns share the most values.
@@ -155,11 +173,13 @@ def _columns(top: Row, rows: list[Row]) -> tuple[int, int, int]:
     raise first.error(f"cannot tell what the columns {first.cells[:8]} hold; {ASK}")
 
 
-def _paired(names: list[str], free: list[int]) -> tuple[int, int] | None:
-    """Find the only two free columns, or the only pair named like i and j, or id1 and id2."""
+def _paired(names: list[str], free: list[int], rows: list[Row]) -> tuple[int, int] | None:
+    """Find the only pair named like i and j or id1 and id2, or the only two that share values."""
     pairs = [(a, b) for a, b in pairwise(free) if names[a][:-1] == names[b][:-1]]
     pairs = [(a, b) for a, b in pairs if len(names[a]) == 1] or pairs
-    return (free[0], free[1]) if len(free) == 2 else pairs[0] if len(pairs) == 1 else None
+    if len(free) == 2 and layout.overlap(rows, *free):
+        pairs = [(free[0], free[1])]
+    return pairs[0] if len(pairs) == 1 else None
 
 
 def _time(text: str, decimal: str) -> Decimal | datetime | None:
@@ -172,9 +192,15 @@ def _time(text: str, decimal: str) -> Decimal | datetime | None:
         return None
 
 
-def _times(texts: dict[str, tuple[int, int]]) -> list[Decimal]:
+def _times(texts: Times, decimal: str | None) -> list[Decimal]:
     """Give the times as numbers, and dates as seconds."""
-    decimal, times, kinds = decimal_mark(texts), [], set()
+    marked = [text for text in texts if numeric(text) and not text.isdigit()]
+    if not decimal and marked and all(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", x) for x in marked):
+        raise ValueError(
+            f"the mark in the time {marked[0]!r} may stand before decimals or thousands; pass it "
+            "as decimal= for decimals, or else remove such marks"
+        )
+    decimal, times, kinds = decimal or decimal_mark(texts), [], set()
     for text, (_, line) in texts.items():
         time = _time(text, decimal)
         kinds.add(isinstance(time, datetime) and ("local", "zoned")[bool(time.tzinfo)])
@@ -195,6 +221,8 @@ def _steps(times: list[Decimal], length: Decimal, max_gap: int | None) -> np.nda
     start = min(times)
     if (span := max(times) - start) > length * 10**12:
         raise ValueError(f"step must be at least 1e-12 of the {span} that it spans; got {length}")
+    if 0 < span < min(length, Decimal(1)):  # a spreadsheet's dates are in days
+        raise ValueError(f"step must be in the unit of its times, which span {span}; got {length}")
     busy, which = np.unique([int((time - start) // length) for time in times], return_inverse=True)
     strides = np.diff(busy, prepend=-1)
     return (strides if max_gap is None else strides.clip(max=max_gap + 1)).cumsum()[which]

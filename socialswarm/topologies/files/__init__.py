@@ -104,7 +104,7 @@ def read_graph(
         if kind != "edges":
             edge_lists.choose_weights(graph, weight)
         if kind in ("edges", "adjlist") and not exact_labels:
-            edge_lists.refuse_twins(graph)
+            edge_lists.check_names(graph)
     graph.name = graph.name or name.stem
     return nx.relabel_nodes(graph, int) if all(map(is_integer, graph)) else graph
 

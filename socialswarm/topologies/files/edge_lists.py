@@ -17,6 +17,7 @@ Edge = tuple[Row, str, str, dict[str, Any]]
 WEIGHTS = ("weight", "weights", "w", "value", "strength")
 ROW_NUMBERS = ("", "id", "index", "unnamed0", "key")
 LINK_SETTINGS = ("delay", "linkfailure", "noise")
+_WHOLE, _MISSING = r"-?\d+([, ]\d{3})*(\.0+)?", r"n/?a|nan|null|none|inf|#.*|\W*"
 CONTACTS = "; if each row is a contact at some time, ss.read_contacts makes a schedule of them"
 
 
@@ -60,8 +61,8 @@ def read_edge_list(
             data["weight"] = weight_in(row, row.cell(weights), marks.get(weights, "."), remedy)
             if not data["weight"]:
                 raise row.error(f"a weight of 0 may or may not mean an edge{remedy}")
-        if v or not u or data or len(row.cells) > max(source, target) + 1:  # not a node alone
-            edges.append((row, u, v, data))
+        alone = u and not (v or data) and len(row.cells) <= max(source, target) + 1
+        edges += [] if alone else [(row, u, v, data)]
     kinds = {row.cell(c).lower() for c in spare if spare[c] == "type" for row in rows} - {""}
     if directed is None and kinds and kinds <= {"directed", "undirected"}:  # as Gephi writes it
         if len(kinds) > 1:
@@ -114,16 +115,17 @@ def choose_weights(graph: nx.Graph, weight: Column | None) -> nx.Graph:
     return graph
 
 
-def refuse_twins(names: Iterable[str]) -> None:
-    """Refuse names that may be one node's: North and NORTH, or 1000 and 1,000 or 1000.0."""
-    seen: dict[str, str] = {}
+def check_names(names: Iterable[str]) -> None:
+    """Refuse names that may be one node's, such as North and NORTH, or nobody's, such as NaN."""
+    seen, advice = dict[str, str](), "mend the file if so, or else pass exact_labels=True"
     for name in names:
         key = " ".join(normalize("NFKC", name).casefold().rstrip(".").split())
-        if re.fullmatch(r"-?\d+([, ]\d{3})*(\.0+)?", key):
-            key = re.sub(r"[, ]|\.0+", "", key)
+        key = re.sub(r"[, ]|\.0+", "", key) if re.fullmatch(_WHOLE, key) else key
         if (twin := seen.setdefault(key, name)) != name:
-            advice = "spell them alike if they are, or else pass exact_labels=True"
             raise ValueError(f"the nodes {twin!r} and {name!r} may be one; {advice}")
+    words = [key for key in seen if not numeric(key)]
+    if 0 < len(words) < len(seen) and all(re.fullmatch(_MISSING, key) for key in words):
+        raise ValueError(f"{seen[words[0]]!r} among numbers may be a missing value; {advice}")
 
 
 def _ends(top: Row, rows: list[Row], weight: Column | None) -> tuple[int, int]:

@@ -30,16 +30,16 @@ def position(top: Row, column: Column) -> int:
 
 
 def below_titles(rows: list[Row]) -> list[Row]:
-    for i in (i for i, row in enumerate(rows) if len(row.cells) > 1):
-        return rows[i:]
-    raise ValueError("it has no edges, as no line has two cells; pass delimiter= if they are there")
+    if (start := next((i for i, row in enumerate(rows) if len(row.cells) > 1), None)) is None:
+        raise ValueError("it has no edges: no line has two cells. Pass delimiter= if they do")
+    return rows[start:]
 
 
 def has_header(rows: list[Row], columns: Columns) -> bool:
     """Tell whether the first row of several cells is a header. Refuse if it may or may not be."""
     first, *rest = below_titles(rows)
     rest, named = [row for row in rest if row.cells != first.cells], named_ends(first)
-    for row in (row for row in rest[:100] if not named and named_ends(row)):
+    if not named and (row := next(filter(named_ends, rest[:100]), None)):
         advice = "start the rows above it with #, or pass header=False if it is an edge"
         raise row.error(f"this looks like the header; {advice}")
     ends = [position(first, c) for c in columns or named or (0, 1)]

@@ -23,11 +23,9 @@ def read_matrix(
         names = [row.cells[0] for row in rows]
         columns = top.cells if Counter(top.cells) == Counter(names) else top.cells[1:]
         counts = Counter(names), Counter(columns)
-        for odd in sorted(x for x in names + columns if not x or {c[x] for c in counts} != {1}):
-            raise ValueError(
-                f"a matrix needs each label once on its rows and once on its columns, but {odd!r} "
-                "is not; pass header=False if it has no labels"
-            )
+        if odd := sorted(x for x in names + columns if not x or {c[x] for c in counts} != {1}):
+            advice = "mend it, or pass header=False if the matrix has no labels"
+            raise ValueError(f"{odd[0]!r} must label one row and one column; {advice}")
     n, lengths = len(rows), [len(row.cells) - 1 for row in rows]
     # Where zeros are written out, a short row has lost an entry, unless all form a triangle.
     whole = any("0" in row.cells[1:] for row in rows) and set(np.diff(lengths)) != {1}
