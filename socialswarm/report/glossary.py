@@ -15,8 +15,7 @@ RANKING = {
     "often than not. A draw counts half.",
     "effect": "The chance that its trial ends better than another algorithm's on the same "
     "problem. 0.5 is even, and higher is better.",
-    "share_first": "How often it comes first when the trials are resampled at random. Near 1, the "
-    "lead is not luck.",
+    "share_first": "How often it comes first when the trials are resampled at random. 1 is always.",
 }
 COMPARISONS = {
     "effect": "The chance that a trial of the first ends better than one of the second on the "
@@ -56,6 +55,18 @@ GRAPHS = {
     "algebraic_connectivity": "How hard the network is to cut in two: the second eigenvalue of "
     "its Laplacian. It is 0 if the network is already in pieces.",
 }
+INFLUENCE = {
+    "ancestry_share": "Its share of the credit for the final best: the part of that best's "
+    "ancestry that it discovered.",
+    "discovery_share": "Of the discoveries that particles made by following another, the share "
+    "that followed it.",
+    "share": "Its share of all following, whether or not that led to a discovery.",
+    "discoveries_guided": "The discoveries that others made by following it.",
+    "followed": "How often another particle followed it.",
+    "followed_self": "How often it followed its own best.",
+    "degree": "The number of particles that can hear it.",
+    "closeness": "How near it is to the others in the network. Higher is more central.",
+}
 FLOW = {
     "spread_speed": "How fast the discoveries behind the final best reached the other particles: "
     "the mean of 1 / delay. 1 is at once, and 0 is never.",
@@ -65,8 +76,8 @@ FLOW = {
     "only one was.",
     "unused_edge_share": "The share of links along which nobody ever followed a neighbor.",
     "leader_changes": "How often the swarm's best passed from one particle to another.",
-    "interaction_diversity": "How varied the particles' partners were: near 0 if each kept to the "
-    "same few, and higher if they mixed.",
+    "interaction_diversity": "How well the network of who followed whom holds together as its "
+    "least used links are dropped, from 0 to 1 (Oliveira and others, 2016).",
     "final_diversity": "The particles' mean distance from their center at the end. Near 0, the "
     "swarm has converged.",
 }

@@ -1,15 +1,19 @@
 """Text and tables as LaTeX. Users' text stays text."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    for letter in "αβγδεζηθικλμνξπρστυχψω"
+    for letter in "αβγδεζηθικλμνξπρστυχψωΓΔΘΛΞΠΣΦΨΩ"
 }
 _ESCAPES = str.maketrans(
     {c: "\\" + c for c in "&%$#_{}"}
-    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
+    | {
+        letter: f"$\\{name.title() if letter.isupper() else name}$"
+        for letter, name in _GREEK.items()
+    }
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -19,6 +23,7 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",
         "*": "{*}",
+        '"': r"\texttt{\char34}",
         "∞": r"$\infty$",
         "×": r"$\times$",
         "±": r"$\pm$",
@@ -31,7 +36,7 @@ _ESCAPES = str.maketrans(
 
 def escape(text: str) -> str:
     """Write text so that LaTeX prints it as typed."""
-    return text.translate(_ESCAPES)
+    return re.sub("-(?=-)", "-{}", text.translate(_ESCAPES))  # or two hyphens become a dash
 
 
 def tabular(head: Sequence[str], body: Iterable[Iterable[str]]) -> str:
