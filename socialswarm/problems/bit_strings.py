@@ -6,7 +6,7 @@ from ..arithmetic import formula
 
 
 def pack(strings: np.ndarray) -> np.ndarray:
-    """Bit strings as 64-bit words, first bit lowest."""
+    """Pack bit strings into 64-bit words, first bit lowest."""
     *shape, bits = strings.shape
     words = -(-bits // 64)
     padded = np.zeros((*shape, 64 * words), dtype=bool)
@@ -15,7 +15,7 @@ def pack(strings: np.ndarray) -> np.ndarray:
 
 
 def unpack(words: np.ndarray, bits: int) -> np.ndarray:
-    """The strings that `pack` made these words of."""
+    """Give the strings that `pack` made these words of."""
     padded = np.unpackbits(np.ascontiguousarray(words, "<u8").view(np.uint8), bitorder="little")
     return padded.view(bool).reshape(*words.shape[:-1], 64 * words.shape[-1])[..., :bits]
 

@@ -57,6 +57,7 @@ class BuiltIn:
     arguments: dict[str, Any]
     optimum: float | None = 0.0
     maximize: bool = False  # the direction in which that is the optimum
+    center: float | None = None  # each coordinate of the optimum; None if it cannot be moved
 
     @property
     def dimensions(self) -> int:

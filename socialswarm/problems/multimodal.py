@@ -22,10 +22,28 @@ _TWOS, _FOURS, _EIGHTS, _BYTES = (np.uint64((2**64 - 1) // k) for k in (3, 5, 17
 
 
 def peaks(bits: int, peaks: int, seed: int | None = None) -> Problem:
-    """P-peaks: the share of its L bits that a string has in common with the nearest peak.
+    """Make a P-peaks problem: the share of a string's bits that agree with the nearest peak.
 
-    The P peaks are random strings. Fitness is maximized, and the criterion is the optimum, 1.
+    Parameters
+    ----------
+    bits : int
+        L, the length of the strings.
+    peaks : int
+        P, the number of peaks, which are random strings.
+    seed : int, optional
+        Fixes the peaks. By default one is drawn, and shown in the problem's name.
 
+    Returns
+    -------
+    Problem
+        To be maximized. Its criterion is the optimum, 1.
+
+    References
+    ----------
+    Kennedy and Spears (1998), Matching algorithms to problems.
+
+    Examples
+    --------
     >>> peaks(1, 20, seed=1)([0])
     1.0
     """
@@ -81,7 +99,7 @@ class NearestPeak(Formula):
 
 @formula
 def least_distance(words: np.ndarray, peaks: np.ndarray, hamming: np.ndarray) -> int:
-    """One string's distance to its nearest peak, as loops for Numba. `hamming` is spare room."""
+    """Find one string's distance to its nearest peak, for Numba. `hamming` is spare room."""
     for k in range(len(hamming)):
         hamming[k] = 0
     for w in range(len(peaks)):

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def distinct(items: Sequence[T]) -> tuple[list[T], np.ndarray]:
-    """The distinct objects among `items`, and the index of each item among them."""
+    """Give the distinct objects among `items`, and the index of each item among them."""
     index: dict[T, int] = {}
     which = [index.setdefault(item, len(index)) for item in items]
     return list(index), np.array(which, dtype=np.intp)
@@ -33,11 +33,9 @@ class Objective:
         Point k is particle `rows[k] % n` of live trial `rows[k] // n`.
         """
         problem = self.problem
-        if not self.shared:
-            formula = problem.function.formula  # type: ignore[attr-defined]
-            return problem.costs(formula(points, self.data, self.which[rows // n]))
         keys = draws.key(self.noise[rows // n], t, rows % n) if problem.noisy else None
-        return problem.costs(problem.values(points, keys))
+        which = 0 if self.shared else self.which[rows // n]
+        return problem.costs(problem.evaluation(points, keys, self.data, which))
 
     def keep(self, trials: np.ndarray) -> None:
         """Drop every trial but these."""

@@ -5,36 +5,67 @@ import math
 from collections.abc import Callable, Hashable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from .. import checks
-from .built_in import BuiltIn, Formula
-from .jitted import Jitted
+from . import from_ioh
+from .boxes import FAR, as_box, check_inside
+from .built_in import BuiltIn
+from .evaluation import Evaluation
+from .from_ioh import is_ioh
+from .returned import as_values
 
-FAR = 1e100  # no point beyond this is evaluated, bounds or not
+__all__ = ["FAR", "Problem", "as_problem", "as_values", "is_ioh"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
     """A function to minimize, or maximize, over real vectors or bit strings.
 
-    Args:
-        function: Takes one point, a 1-D array, and returns a number.
-        bounds: Hard limits, one (low, high) a coordinate, or a `scipy.optimize.Bounds`.
-        init_range: Where particles start, in the same form. By default, the bounds.
-        bits: The length of the strings, for a function of 0s and 1s. It has no bounds.
-        criterion: A value that is at least this good counts as success.
-        vectorized: The function takes an (n, d) array and returns n values.
-        maximize: Higher values are better.
-        name: Its name in a study. By default, the function's.
-        x0: Where the first particle starts.
-        reset: For a function that keeps state: called before each trial. Trials then run one
-            at a time, in this process.
+    Parameters
+    ----------
+    function : callable
+        Takes one point, a 1-D array, and returns a number.
+    bounds : sequence of (low, high) or scipy.optimize.Bounds, optional
+        Hard limits, one pair a coordinate.
+    init_range : sequence of (low, high), optional
+        Where particles start. By default, the bounds.
+    bits : int, optional
+        The length of the strings, for a function of 0s and 1s. It has no bounds.
+    criterion : float, optional
+        A value that is at least this good counts as success.
+    vectorized : bool
+        The function takes an (n, d) array and returns n values.
+    maximize : bool
+        Higher values are better.
+    name : str
+        Its name in a study. By default, the function's.
+    x0 : array_like, optional
+        Where the first particle starts or, with several rows, the first few.
+    reset : callable, optional
+        For a function that keeps state: called before each trial, and trials run one at a time.
+    noisy : bool
+        The function takes ``(x, rng)``, and draws its noise from that NumPy generator.
+    optimum : float, optional
+        The best value that there is, so that tables can show errors. Built-in and `ioh` problems
+        know their own.
+    shift : int, optional
+        A seed. It moves `center` to a random point in the middle 80% of the initial range. On bit
+        strings it flips a random set of bits.
+    rotate : int, optional
+        A seed. It turns the function about `center`. On bit strings it shuffles the bits.
+    center : array_like, optional
+        Where the optimum lies before any shift. By default, the middle of the initial range.
 
-    >>> Problem(lambda x: x[0] * x[1], bounds=[(-5, 5)] * 2)([2, 3])
+    Examples
+    --------
+    >>> product = Problem(lambda x: x[0] * x[1], bounds=[(-5, 5)] * 2)
+    >>> product([2, 3])
     6.0
+    >>> round(product.replace(shift=1)([2, 3]), 2)
+    -4.53
     """
 
     function: Callable[..., Any]
@@ -50,42 +81,47 @@ class Problem:
     reset: Callable[[], object] | None = None
     noisy: bool = False
     optimum: float | None = None
+    shift: int | None = None
+    rotate: int | None = None
+    center: Any = None
+
+    if TYPE_CHECKING:  # set below, and no field
+        evaluation: ClassVar[Evaluation]
 
     def __post_init__(self) -> None:
+        """Check the settings, and bring them to one form."""
         if not callable(self.function):
             raise TypeError(f"function must be callable; got {self.function!r}")
         if not (self.reset is None or callable(self.reset)):
             raise TypeError(f"reset must be callable or None; got {self.reset!r}")
         own = vars(self)  # the dataclass is frozen
-        own["vectorized"] = checks.flag("vectorized", self.vectorized)
-        own["maximize"] = checks.flag("maximize", self.maximize)
-        own["noisy"] = checks.flag("noisy", self.noisy)
         own["name"] = str(self.name or getattr(self.function, "__name__", "objective"))
-        if self.criterion is not None:
-            own["criterion"] = checks.number("criterion", self.criterion)
-        given = self.optimum
-        own["optimum"] = self._own_optimum if given is None else checks.number("optimum", given)
-        own["bounds"] = _box("bounds", self.bounds)
-        own["init_range"] = _box("init_range", self.init_range)
+        for name in ("vectorized", "maximize", "noisy"):
+            own[name] = checks.flag(name, own[name])
+        for name in ("criterion", "optimum"):
+            own[name] = None if own[name] is None else checks.number(name, own[name])
+        for name in ("shift", "rotate"):
+            own[name] = (
+                None if own[name] is None else checks.whole(f"{name} (a seed)", own[name], 0)
+            )
+        if self.optimum is None:
+            own["optimum"] = self._own_optimum
+        for name in ("bounds", "init_range"):
+            own[name] = as_box(name, own[name])
         boxed = self.bounds is not None or self.init_range is not None
         if boxed == (self.bits is not None):
             raise ValueError("give bounds or init_range for real vectors, or else bits for strings")
         if self.bits is not None:
             own["bits"] = checks.whole("bits", self.bits)
-        if self.bounds is not None and self.init_range is not None:
-            self._check_inside("init_range", self.init_range.T)
-        if isinstance(self.function, BuiltIn) and self.function.dimensions != self.dimensions:
-            raise ValueError(
-                f"{self.name!r} takes {self.function.dimensions} coordinates; got {self.dimensions}"
-            )
-        if self.noisy and isinstance(self.function, BuiltIn):
-            raise ValueError(
-                f"{self.name!r} takes no generator, so it cannot be noisy. Add noise with "
-                "problem.replace(function=lambda x, rng: problem(x) + rng.normal(), "
-                "noisy=True, vectorized=False)"
-            )
-        if self.x0 is not None:
+        if self.init_range is not None:
+            check_inside("init_range", self.init_range.T, self.bounds)
+        if np.ndim(self.x0) == 2 and len(self.x0):
+            own["x0"] = np.array([self.point("x0", row) for row in self.x0])
+        elif self.x0 is not None:
             own["x0"] = self.point("x0", self.x0)
+        if self.center is not None:
+            own["center"] = self.point("center", self.center)
+        own["evaluation"] = Evaluation(self)
 
     @property
     def start(self) -> np.ndarray:
@@ -96,109 +132,105 @@ class Problem:
 
     @property
     def dimensions(self) -> int:
+        """The number of coordinates or bits."""
         return self.bits or self.start.shape[1]
 
     @cached_property
     def sign(self) -> float:
-        """Engines minimize the cost, `sign * value`."""
+        """-1 if the problem is maximized, or else 1. Engines minimize the cost, `sign * value`."""
         return -1.0 if self.maximize else 1.0
 
     def __call__(self, x: Any) -> float:
-        """The value at one point."""
+        """Give the value at one point."""
         return float(self.values(self._shaped("the point", x)[None])[0])
 
     def values(self, points: np.ndarray, keys: Any = None) -> np.ndarray:
-        """The value at each row of `points`, which the function cannot alter."""
-        if isinstance(self.function, BuiltIn):
-            return self.function(points)
-        points = points.astype(float if self.bits is None else np.int64)
-        if self.noisy:
-            from .noise import generators
+        """Give the value at each row of `points`, which the function cannot alter.
 
-            # A vectorized function gets one row at a time, or its noise would depend on the batch.
-            rows = points[:, None] if self.vectorized else points
-            pairs = zip(rows, generators(keys, len(points)), strict=True)
-            return np.array([_one_number(self.function(x, rng)) for x, rng in pairs])
-        if self.vectorized:
-            if len(points) == points.shape[1] > 1 and "_takes_rows" not in vars(self):
-                # On a square, a function of columns would pass for a function of rows.
-                values = [self.values(points[:1]).copy(), self.values(points[1:])]
-                vars(self)["_takes_rows"] = True
-                return np.concatenate(values)
-            return as_values(self.function(points), len(points))
-        f = self.function
-        return np.array([v if isinstance(v := f(x), float) else _one_number(v) for x in points])
+        For a noisy problem, `keys` holds a whole number for each point, which seeds its generator.
+        Without them each call draws fresh noise.
+        """
+        return self.evaluation(points, keys, self.evaluation.data, 0)
 
     def costs(self, values: np.ndarray) -> np.ndarray:
-        """Values as costs: lower is better, and one that is not finite is the worst, inf."""
+        """Turn values into costs: lower is better, and one that is not finite becomes inf."""
         costs = -values if self.maximize else values
         all_finite = np.count_nonzero(np.isfinite(costs)) == len(costs)
         return costs if all_finite else np.where(np.isfinite(costs), costs, np.inf)
 
     def cost(self, x: np.ndarray, key: Any = None) -> float:
-        """The cost of one point, without the checks of a call."""
-        built_in = isinstance(self.function, BuiltIn)
-        value = float(self.function(x) if built_in else self.values(x[None], key)[0])
+        """Give the cost of one point, without the checks of a call. `key` is as in `values`."""
+        built_in = isinstance(self.function, BuiltIn)  # which is quicker without a second axis
+        value = float(self.values(x) if built_in else self.values(x[None], key)[0])
         return self.sign * value if math.isfinite(value) else math.inf
 
     def point(self, name: str, x: Any) -> np.ndarray:
-        """`x` as a point that may be evaluated."""
+        """Give `x` as a point that may be evaluated. An error calls it `name`."""
         point = self._shaped(name, x)
-        self._check_inside(name, point[None])
+        check_inside(name, point[None], self.bounds)
         return point
 
+    def put_x0(self, starts: np.ndarray) -> None:
+        """Write `x0`, if there is one, over the first rows of each trial's (n, d) `starts`."""
+        if self.x0 is not None:
+            rows, n = np.atleast_2d(self.x0), starts.shape[-2]
+            if len(rows) > n:
+                raise ValueError(f"x0 must have at most {n} rows, one a particle; got {len(rows)}")
+            starts[..., : len(rows), :] = rows
+
     def replace(self, **settings: Any) -> "Problem":
-        """A copy with some settings changed, as in `p.replace(bounds=p.init_range)`."""
+        """Give a copy with some settings changed, as in `p.replace(bounds=p.init_range)`.
+
+        A new `function` or `maximize` does not inherit the old `optimum`.
+        """
         if settings.keys() & {"function", "maximize"}:
             settings.setdefault("optimum", None)
         return dataclasses.replace(self, **settings)
 
     def settings(self) -> dict[str, Any]:
-        """Every setting, as plain data."""
+        """Give the settings as plain data. Those from `noisy` on are there only if they are set."""
         function: Any = getattr(self.function, "__qualname__", type(self.function).__qualname__)
         if isinstance(self.function, BuiltIn):
             function = {"built_in": self.function.maker, **self.function.arguments}
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         fields |= {"function": function, "reset": self.reset is not None}
-        if not self.noisy:
-            del fields["noisy"]
-        if self.optimum == self._own_optimum:
-            del fields["optimum"]
-        return {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields.items()}
+        fields = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in fields.items()}
+        unset = {"noisy": False, "optimum": self._own_optimum}
+        unset |= dict.fromkeys(["shift", "rotate", "center"])
+        return {k: v for k, v in fields.items() if k not in unset or v != unset[k]}
 
     @property
-    def formula(self) -> Formula | None:
-        """The objective in the form that the compiled engine runs, if it has one."""
-        if isinstance(self.function, BuiltIn):
-            return self.function.formula
-        if hasattr(self.function, "py_func") and not (self.vectorized or self.noisy):
-            return Jitted(self.function, self.bits is not None)
-        return None
+    def formula(self) -> Any:
+        """The objective in the form that the compiled engine runs, or None if it has none."""
+        return self.evaluation.formula
 
     @property
     def data(self) -> np.ndarray:
         """The numbers that tell this instance from others of its `kind`."""
-        return self.function.data if isinstance(self.function, BuiltIn) else np.zeros((1, 1))
+        return self.evaluation.data[0]
 
     @cached_property
     def kind(self) -> Hashable:
-        """Equal for problems that can share a batch: instances of one built-in function."""
-        if not isinstance(self.function, BuiltIn) or self.reset is not None:
+        """Equal for problems that can share a batch: instances of one function."""
+        if self.evaluation.kind is None or self.reset is not None:
             return self
         arrays = (self.bounds, self.init_range, self.x0)
         return (
-            (self.function.formula, self.function.data.shape),
+            self.evaluation.kind,
             (self.bits, self.criterion, self.maximize),
             tuple(None if array is None else array.tobytes() for array in arrays),
         )
 
     def __repr__(self) -> str:
+        """Name the problem, its direction, its domain and its criterion."""
         if self.bits is not None:
             domain = f"{self.bits} bits"
         else:
             box = self.start if self.bounds is None else self.bounds.T
             limits = "unbounded, starts in" if self.bounds is None else "bounded by"
             domain = f"{self.dimensions}-D, {limits} [{box.min():g}, {box.max():g}]"
+        for name in ("shift", "rotate"):
+            domain += "" if getattr(self, name) is None else f", {name} {getattr(self, name)}"
         goal = "" if self.criterion is None else f", criterion {self.criterion:g}"
         return f"<Problem {self.name!r}: {'max' if self.maximize else 'min'}imize, {domain}{goal}>"
 
@@ -207,6 +239,8 @@ class Problem:
         """The optimum that the function itself knows of."""
         if isinstance(self.function, BuiltIn) and self.function.maximize == self.maximize:
             return self.function.optimum
+        if self.criterion is not None and is_ioh(self.function):
+            return from_ioh.optimum_of(self.function, self.maximize)
         return None
 
     def _shaped(self, name: str, x: Any) -> np.ndarray:
@@ -219,83 +253,9 @@ class Problem:
             raise ValueError(f"{name} must hold only 0 and 1; got {x!r}")
         return point
 
-    def _check_inside(self, name: str, points: np.ndarray) -> None:
-        if points.shape[1] != self.dimensions or (
-            self.bounds is not None and len(self.bounds) != self.dimensions
-        ):
-            raise ValueError(
-                f"{name} has {points.shape[1]} coordinates and bounds has {len(self.bounds)}: "
-                f"coordinate {min(points.shape[1], len(self.bounds))} is missing from one"
-            )
-        low, high = (-FAR, FAR) if self.bounds is None else self.bounds.T
-        for j in np.flatnonzero(~((points >= low) & (points <= high)).all(axis=0)):
-            allowed = "be finite" if self.bounds is None else f"lie in {self.bounds[j].tolist()}"
-            got = points[:, j].squeeze().tolist()
-            raise ValueError(f"{name} must {allowed} at coordinate {j}; got {got}")
-
-
-def _box(name: str, given: Any) -> np.ndarray | None:
-    """One (low, high) a coordinate, as a read-only (d, 2) array."""
-    if given is None:
-        return None
-    if hasattr(given, "lb"):
-        given = np.column_stack(np.broadcast_arrays(given.lb, given.ub))
-    if not np.iterable(given) or not (pairs := list(given)):
-        raise ValueError(f"{name} must hold one (low, high) pair a coordinate; got {given!r}")
-    for j, pair in enumerate(pairs):
-        try:
-            low, high = map(float, pair)
-        except (TypeError, ValueError):
-            low = high = math.nan
-        if not -FAR <= low <= high <= FAR:
-            raise ValueError(
-                f"{name} must hold a pair (low, high) with low <= high, within ±{FAR:g}, at each "
-                f"coordinate; coordinate {j} has {np.asarray(pair).tolist()!r}"
-            )
-    box = np.array(pairs, dtype=float)
-    if len(box) == 2 and (box[:, 0] == box[:, 1]).all() and box[0, 0] < box[1, 0]:
-        raise ValueError(
-            f"{name} {box.tolist()} would fix both coordinates. Give one (low, high) pair a "
-            "coordinate, not all the lows and then all the highs"
-        )
-    box.flags.writeable = False
-    return box
-
-
-def _numbers(returned: Any) -> np.ndarray:
-    """What an objective returned, as floats. A masked value is NaN."""
-    if type(returned) is np.ndarray and returned.dtype == float:
-        return returned
-    values = returned if isinstance(returned, np.ma.MaskedArray) else np.asarray(returned)
-    if values.dtype.kind not in "fiub":
-        for value in values.flat:
-            if values.dtype.kind != "O" or not hasattr(value, "__float__"):
-                raise TypeError(f"the objective must return real numbers; got {value!r}")
-    return np.ma.filled(values.astype(float), np.nan)
-
-
-def _one_number(returned: Any) -> float:
-    if isinstance(returned, int | np.integer | np.floating):
-        return float(returned)
-    value = _numbers(returned)
-    if value.size != 1:
-        raise ValueError(f"the objective must return one number; got shape {value.shape}")
-    return value.item()
-
-
-def as_values(returned: Any, count: int) -> np.ndarray:
-    """What was returned for `count` points at once, as `count` floats."""
-    values = _numbers(returned)
-    if values.shape not in ((count,), (count, 1)):
-        raise ValueError(
-            f"a vectorized objective must return shape ({count},) for {count} points; "
-            f"got shape {values.shape}. Each point is a row"
-        )
-    return values.reshape(count)
-
 
 def as_problem(given: Any) -> Problem:
-    """`given` if it is a Problem, or the Problem that an `ioh` problem states."""
+    """Give `given` if it is a Problem, or else the Problem that an `ioh` problem states."""
     if isinstance(given, Problem):
         return given
     if not is_ioh(given):
@@ -303,22 +263,4 @@ def as_problem(given: Any) -> Problem:
             f"a problem must be an ss.Problem or an ioh problem; got {given!r}. "
             "Wrap a function as ss.Problem(f, bounds=...)"
         )
-    about, box = given.meta_data, given.bounds
-    maximize = about.optimization_type.name == "MAX"
-    binary = np.asarray(box.lb).dtype.kind == "i"
-    if binary and (np.any(box.lb != 0) or np.any(box.ub != 1)):
-        raise ValueError(f"integer problems must be of bits, 0 to 1; got {box!r}")
-    target = given.optimum.y + (-1e-8 if maximize else 1e-8)  # BBOB's final target
-    return Problem(
-        given,
-        bounds=None if binary else box,
-        bits=about.n_variables if binary else None,
-        criterion=target if math.isfinite(target) else None,
-        maximize=maximize,
-        name=f"{about.name}-f{about.problem_id}-i{about.instance}-d{about.n_variables}",
-        reset=given.reset,
-    )
-
-
-def is_ioh(given: Any) -> bool:
-    return all(hasattr(given, name) for name in ("meta_data", "bounds", "optimum", "reset"))
+    return Problem(given, **from_ioh.settings_of(given))

@@ -3,9 +3,35 @@ import math
 import numpy as np
 import pytest
 
+import socialswarm as ss
 from socialswarm import problems as p
 
 rng = np.random.default_rng(0)
+
+
+def penalty(x, a):
+    return np.sum(100 * np.select([x > a, x < -a], [x - a, -x - a]) ** 4)
+
+
+def penalized_1(x):
+    y = 1 + (x + 1) / 4
+    waves = 10 * np.sin(np.pi * y) ** 2
+    inner = waves[0] + (y[:-1] - 1) ** 2 @ (1 + waves[1:]) + (y[-1] - 1) ** 2
+    return np.pi / len(x) * inner + penalty(x, 10)
+
+
+def penalized_2(x):
+    waves, last = (
+        np.sin(3 * np.pi * x) ** 2,
+        (x[-1] - 1) ** 2 * (1 + np.sin(2 * np.pi * x[-1]) ** 2),
+    )
+    return 0.1 * (waves[0] + (x[:-1] - 1) ** 2 @ (1 + waves[1:]) + last) + penalty(x, 5)
+
+
+def weierstrass(x):
+    a, b = 0.5 ** np.c_[:21], 3.0 ** np.c_[:21]
+    return np.sum(a * np.cos(2 * np.pi * b * (x + 0.5))) - len(x) * np.sum(a * np.cos(np.pi * b))
+
 
 TEXTBOOK = {
     p.sphere: lambda x: np.sum(x**2),
@@ -20,6 +46,20 @@ TEXTBOOK = {
         - 20 * np.exp(-0.2 * np.sqrt(np.mean(x**2)))
         - np.exp(np.mean(np.cos(2 * np.pi * x)))
     ),
+    p.schwefel_1_2: lambda x: sum(x[: j + 1].sum() ** 2 for j in range(len(x))),
+    p.schwefel_2_21: lambda x: max(abs(x)),
+    p.schwefel_2_22: lambda x: abs(x).sum() + abs(x).prod(),
+    p.step: lambda x: np.sum(np.floor(x + 0.5) ** 2),
+    p.elliptic: lambda x: np.logspace(0, 6, len(x)) @ x**2,
+    p.bent_cigar: lambda x: x[0] ** 2 + 1e6 * np.sum(x[1:] ** 2),
+    p.zakharov: lambda x: x @ x + (s := np.arange(1, len(x) + 1) @ x / 2) ** 2 + s**4,
+    p.salomon: lambda x: 1 - np.cos(2 * np.pi * (r := np.linalg.norm(x))) + r / 10,
+    p.noncontinuous_rastrigin: lambda x: TEXTBOOK[p.rastrigin](
+        np.where(abs(x) < 0.5, x, np.round(2 * x) / 2)
+    ),
+    p.penalized_1: penalized_1,
+    p.penalized_2: penalized_2,
+    p.weierstrass: weierstrass,
     p.schwefel: lambda x: np.sum(418.9828872724338 - x * np.sin(np.sqrt(np.abs(x)))),
 }
 
@@ -59,8 +99,10 @@ def test_table_1_of_the_2002_paper():
 def test_agreement_with_the_textbook_formula_alone_and_in_a_batch(maker):
     problem = maker(11)
     points = rng.uniform(*problem.start, size=(300, 11))
+    points[::2] /= 8  # where no penalty hides the rest
     values = problem.values(points)
-    np.testing.assert_allclose(values, [TEXTBOOK[maker](x) for x in points], rtol=1e-12)
+    rtol = 1e-10 if maker is p.weierstrass else 1e-12  # its textbook form takes cos(10¹⁰)
+    np.testing.assert_allclose(values, [TEXTBOOK[maker](x) for x in points], rtol=rtol)
     assert values.tolist() == [problem.cost(x) for x in points]
 
 
@@ -71,8 +113,25 @@ def test_a_shift_moves_the_optimum_and_nothing_lies_below_it(maker, rotate):
     optimum = problem.function.data[1]
     assert problem(optimum) == pytest.approx(0, abs=1e-9)
     assert problem(np.zeros(5)) > 1
+    assert problem.optimum == 0
+    assert maker(5).replace(shift=3, rotate=rotate)(np.zeros(5)) == problem(np.zeros(5))
     assert (np.abs(optimum) <= 0.8 * problem.start[1]).all()
     assert problem.values(rng.uniform(*problem.start, size=(5000, 5))).min() > 0
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        p.schwefel_1_2(3),
+        p.schwefel_2_21(7, shift=1),
+        p.penalized_2(18, rotate=1),
+        p.weierstrass(2, shift=1, rotate=2),
+    ],
+)
+def test_each_form_of_sum_has_the_same_bits_when_compiled(problem):
+    swarm = ss.Swarm(ss.topologies.ring(6))
+    numpy, compiled = (ss.run(swarm, problem, 40, seed=1, engine=e) for e in ("numpy", "compiled"))
+    assert numpy.curve.tolist() == compiled.curve.tolist()
 
 
 def test_a_rotation_keeps_distances_and_the_optimum_but_not_the_axes():
