@@ -14,8 +14,8 @@ from .. import checks, draws
 from ..swarm.adjacency import spans
 from ..swarm.links import fitness_weight, link_holds
 from ..swarm.order import shuffles
-from .packing import joined, narrowed, pack
-from .recording import BLOCK, Recording, Voices, tags_of
+from .packing import Voices, joined, narrowed, pack
+from .recording import BLOCK, Recording, tags_of
 
 R = TypeVar("R", bound=Recording)
 

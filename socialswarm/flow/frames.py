@@ -31,14 +31,14 @@ def discoveries(trace: Recording, ids: np.ndarray) -> pd.DataFrame:
     """Tabulate some discoveries."""
     import pandas as pd
 
-    unrecorded = trace.copied is None
+    unrecorded = pd.array([None], "boolean").repeat(len(ids))
     return _frame(
         id=ids,
         iteration=trace.events.iteration[ids],
         particle=labels(trace.nodes)[trace.events.particle[ids]],
         value=trace.events.value[ids],
         parent=_known(trace.parents[ids]),
-        copied=pd.array([None], "boolean").repeat(len(ids)) if unrecorded else trace.copied[ids],
+        copied=unrecorded if trace.copied is None else trace.copied[ids],
         origin=_known(lineage.origins(trace)[ids]),
     )
 
@@ -66,14 +66,15 @@ def voices(trace: Recording, first: int, last: int) -> pd.DataFrame:
     if packed is not None:
         rows = packed.start[last * n] - packed.start[(first - 1) * n]
     checks.fits(f"a table of {rows:,} voices", 100.0 * rows)
-    move, source, tag, share = trace.voices_of(trace.moves_in(range(first, last + 1)))
-    t, ids = move // n + first, trace.ids(tag)
+    heard = trace.voices_of(trace.moves_in(range(first, last + 1)))
+    t, listener = np.divmod(heard.each(np.arange(first * n, (last + 1) * n)), n)
+    ids = trace.ids(heard.tag)
     return _frame(
         iteration=t,
-        particle=_named(trace, move % n),
-        source=_named(trace, source),
+        particle=_named(trace, listener),
+        source=_named(trace, heard.source.copy()),
         discovery=_known(ids),
-        share=share,
+        share=heard.shares.copy(),
         age=_ages(trace, t, ids),
     )
 

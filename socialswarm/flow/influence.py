@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import leadership, lineage
-from .recording import Recording
+from .recording import Moves, Recording
 
 
 class Tally(NamedTuple):
@@ -47,7 +47,7 @@ def follows(trace: Recording, first: int, last: int, window: int | None = None) 
 
     def count(steps: range) -> Tally:
         apart = (np.arange(steps.start, steps.stop) - first) // (window or last) * n * n
-        listeners = (apart[:, None] + np.arange(n)).ravel()
+        listeners = (apart.repeat(n).reshape(-1, n) + np.arange(n)).ravel()
         return _pairs(trace, trace.moves_in(steps), listeners)
 
     return merged(map(count, trace.blocks(first, last)))
@@ -105,10 +105,12 @@ def totals_at(counts: Tally, keys: np.ndarray) -> np.ndarray:
     return counts.totals[at] * (counts.keys[at] == keys)
 
 
-def _pairs(trace: Recording, moves: np.ndarray, listeners: np.ndarray) -> Tally:
+def _pairs(trace: Recording, moves: Moves, listeners: np.ndarray) -> Tally:
     """Tally the voices of some moves. `listeners` holds each move's part of the key."""
-    move, source, _, share = trace.voices_of(moves)
-    return tally(source * np.intp(len(trace.nodes)) + listeners[move], share)
+    heard = trace.voices_of(moves)
+    keys = np.multiply(heard.source, len(trace.nodes), dtype=np.intp)
+    keys += heard.each(listeners)
+    return tally(keys, heard.share)
 
 
 def _sum(parts: list[Tally]) -> Tally:

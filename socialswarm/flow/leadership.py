@@ -18,13 +18,8 @@ def records(trace: Recording) -> np.ndarray:
     return ids[trace.costs[ids] < np.append(np.inf, trace.costs[ids])[:-1]]
 
 
-def changes(trace: Recording) -> int:
-    """Count how often the swarm's best passed from one particle to another."""
-    return int(np.count_nonzero(np.diff(trace.events.particle[trace.records])))
-
-
 def leading(trace: Recording) -> np.ndarray:
     """Give the id of the swarm's best after each iteration, from 0; -1 until there is one."""
-    ids = np.full(trace.iterations + 1, -1)
-    ids[trace.events.iteration[trace.records]] = trace.records
+    ids, found = np.full(trace.iterations + 1, -1), records(trace)
+    ids[trace.events.iteration[found]] = found
     return np.maximum.accumulate(ids)

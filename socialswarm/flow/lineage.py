@@ -36,10 +36,10 @@ class Links(NamedTuple):
 
 def chain(trace: Recording, discovery: int) -> np.ndarray:
     """Give a discovery's parent, that one's parent and so on: the oldest first, itself last."""
-    ids, parent, at = [], trace.parents.item, discovery
+    ids, parents, at = [], trace.parents.data, int(discovery)
     while at >= 0:
         ids.append(at)
-        at = parent(at)
+        at = parents[at]
     if at == UNKNOWN:
         raise UnknownDescent(f"the ancestry of discovery {discovery}", ids[-1])
     return np.array(ids[::-1], np.intp)
@@ -139,7 +139,7 @@ def ancestors(trace: Recording, discovery: int) -> tuple[np.ndarray, np.ndarray]
 def _roots(up: np.ndarray) -> np.ndarray:
     """Follow `up` from each discovery until it points to itself, or to -1 or -2."""
     up = np.append(up, [UNKNOWN, NOBODY])
-    while not np.array_equal(up, further := up.take(up)):  # twice as far each time
+    while (up != (further := up.take(up))).any():  # twice as far each time
         up = further
     return up[:-2]
 
@@ -154,14 +154,18 @@ def _pass_on(place: np.ndarray, child: np.ndarray, guide: np.ndarray) -> None:
 
     if not len(child):
         return
-    np.maximum.at(place, child, place[guide])
-    low, high, top = child[0], child[-1] + 1, place.max() + 1
-    size, within = high - low, (guide >= low) & (guide < high)
-    rows = np.append(guide[within] - low, np.full(size, size)).astype(np.int32)
-    columns = np.append(child[within] - low, np.arange(size)).astype(np.int32)
-    costs = np.append(np.zeros(len(rows) - size), top - place[low:high])
-    graph = csr_array((costs, (rows, columns)), (size + 1, size + 1))
-    place[low:high] = top - csgraph.dijkstra(graph, indices=size)[:-1]
+    low, high = child[0], child[-1] + 1
+    before = np.flatnonzero(guide < low)  # their places are final
+    np.maximum.at(place, child[before], place[guide[before]])
+    size, top = high - low, place.max() + 1
+    placed = np.flatnonzero(place[low:high] >= 0)
+    costs = np.zeros(len(child) + len(placed))
+    costs[len(child) :] = top - place[low + placed]
+    tails = np.concatenate([guide - low, np.full(len(placed), size)], dtype=np.int32)
+    heads = np.concatenate([child - low, placed], dtype=np.int32)
+    tails[before] = size + 1  # a node that is never reached
+    graph = csr_array((costs, (tails, heads)), (size + 2, size + 2))
+    place[low:high] = top - csgraph.dijkstra(graph, indices=size)[:size].clip(max=top + 1)
 
 
 def _links_after(trace: Recording, discovery: int) -> Iterator[Links]:
@@ -172,9 +176,9 @@ def _links_after(trace: Recording, discovery: int) -> Iterator[Links]:
 
 def _links(trace: Recording, steps: range) -> Links:
     ids, moves = trace.found_in(steps)
-    move, source, tag, share = trace.voices_of(moves)
-    child = ids.take(move)
-    return Links(child, trace.guides(child, tag), source, share)
+    heard = trace.voices_of(moves)
+    child = heard.each(ids)
+    return Links(child, trace.guides(child, heard.tag), heard.source, heard.shares)
 
 
 def _by_step(trace: Recording, links: Links) -> list[Links]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..swarm.search_space import spatial_diversity
-from . import influence, leadership, lineage
+from . import influence, lineage
 from .trace import Trace
 
 
@@ -50,7 +50,7 @@ def unused_edge_share(trace: Trace) -> float:
 
 def leader_changes(trace: Trace) -> float:
     """Count how often the swarm's best passed from one particle to another."""
-    return float(leadership.changes(trace))
+    return float(np.count_nonzero(np.diff(trace.events.particle[trace.records])))
 
 
 def interaction_diversity(trace: Trace) -> float:

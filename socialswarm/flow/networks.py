@@ -50,7 +50,8 @@ def _edges(
     trace: Recording, first: int, last: int, keys: np.ndarray, **columns: np.ndarray
 ) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
     """Give the edges with these keys, with `columns` and the attributes that each last had."""
-    n, theirs = len(trace.nodes), {}
+    n = len(trace.nodes)
+    theirs: dict[int, dict[str, Any]] = {}
     for key, *values in zip(keys.tolist(), *(c.tolist() for c in columns.values()), strict=True):
         ours = dict(zip(columns, values, strict=True))
         yield trace.nodes[key // n], trace.nodes[key % n], _beside(ours, theirs.get(key, {}))

@@ -1,10 +1,19 @@
 """Keeps voices in a few bytes each: a run can have one for every edge in every step."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .recording import PackedVoices, Voices
+from .recording import PackedVoices
+
+
+class Voices(NamedTuple):
+    """The bests that guided some moves, by move and then source. A move's shares add up to 1."""
+
+    move: np.ndarray  # a position among those moves
+    source: np.ndarray
+    tag: np.ndarray
+    share: np.ndarray
 
 
 def narrowed(tags: Any) -> np.ndarray:
@@ -30,11 +39,7 @@ def joined(parts: list[PackedVoices]) -> PackedVoices:
     start = [start[:-1] + offset for start, offset in zip(starts, offsets, strict=False)]
     share = None
     if any(share is not None for share in shares):
-        share = np.concatenate([_shares(part) for part in parts])
+        share = np.concatenate([part.of(slice(0, len(part.start) - 1)).shares for part in parts])
     return PackedVoices(
         np.concatenate([*start, offsets[-1:]]), np.concatenate(sources), np.concatenate(tags), share
     )
-
-
-def _shares(part: PackedVoices) -> np.ndarray:
-    return part.of(np.arange(len(part.start) - 1)).share if part.share is None else part.share

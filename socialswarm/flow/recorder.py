@@ -8,8 +8,8 @@ import numpy as np
 from ..problems import Problem
 from ..swarm import Swarm
 from ..swarm.adjacency import Adjacency
-from .packing import joined, narrowed, pack
-from .recording import INTERVENTIONS, Events, PackedVoices, Voices
+from .packing import Voices, joined, narrowed, pack
+from .recording import INTERVENTIONS, Events, PackedVoices
 from .trace import Trace
 
 __all__ = ["Recorder", "Voices", "trace_size"]

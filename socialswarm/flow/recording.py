@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ NOBODY, UNKNOWN = -1, -2  # in place of a particle, a discovery's id or its tag
 INTERVENTIONS = ("silenced", "removed", "withheld", "reseeded")
 BLOCK = 2**19  # voices analyzed at a time
 
+Moves: TypeAlias = np.ndarray | slice  # their numbers
 R = TypeVar("R", bound="Recording")
 
 
@@ -31,13 +32,22 @@ class Events(NamedTuple):
     planted: np.ndarray
 
 
-class Voices(NamedTuple):
-    """The bests that guided some moves, by move and then source. A move's shares add up to 1."""
+class Heard(NamedTuple):
+    """The voices of some moves, one move after another."""
 
-    move: np.ndarray  # a position among those moves
+    counts: np.ndarray | None  # of each move's voices; None if each has one
     source: np.ndarray
     tag: np.ndarray
-    share: np.ndarray
+    share: np.ndarray | None  # None if all are 1
+
+    def each(self, values: np.ndarray) -> np.ndarray:
+        """Repeat a value a move for each of its voices."""
+        return values if self.counts is None else values.repeat(self.counts)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """`share` as an array."""
+        return np.ones(len(self.source)) if self.share is None else self.share
 
 
 class PackedVoices(NamedTuple):
@@ -48,12 +58,17 @@ class PackedVoices(NamedTuple):
     tag: np.ndarray
     share: np.ndarray | None  # None if each move's shares are equal
 
-    def of(self, moves: np.ndarray) -> Voices:
+    def of(self, moves: Moves) -> Heard:
         """Unpack the voices of some moves."""
-        count = self.start[moves + 1] - self.start[moves]
-        at = spans(self.start[moves], count)
+        start, end = self.start[:-1][moves], self.start[1:][moves]
+        count = end - start
+        at = (
+            spans(start, count)
+            if isinstance(moves, np.ndarray)
+            else slice(*self.start[[moves.start, moves.stop]])
+        )
         share = (1 / count.clip(1)).repeat(count) if self.share is None else self.share[at]
-        return Voices(np.arange(len(moves)).repeat(count), self.source[at], self.tag[at], share)
+        return Heard(count, self.source[at], self.tag[at], share)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,17 +146,19 @@ class Recording:
             guides[within[circle[a] == circle[b]]] = UNKNOWN
         return guides
 
-    def voices_of(self, moves: np.ndarray) -> Voices:
+    def voices_of(self, moves: Moves) -> Heard:
         """Give the voices that guided some moves."""
         if self.packed is not None:
             return self.packed.of(moves)
-        informants = self.informants.take(moves)
-        k = np.flatnonzero(informants >= 0)
-        return Voices(k, informants[k], self.tags.take(moves[k]), np.ones(len(k)))
+        informants, tags = self.informants.ravel()[moves], self.tags.ravel()[moves]
+        if informants.min(initial=0) == 0:
+            return Heard(None, informants, tags, None)
+        heard = informants >= 0
+        return Heard(heard, informants[heard], tags[heard], None)
 
-    def moves_in(self, steps: range) -> np.ndarray:
+    def moves_in(self, steps: range) -> slice:
         """Give the numbers of all moves in some steps."""
-        return np.arange((steps.start - 1) * len(self.nodes), (steps.stop - 1) * len(self.nodes))
+        return slice((steps.start - 1) * len(self.nodes), (steps.stop - 1) * len(self.nodes))
 
     def found_in(self, steps: range) -> tuple[np.ndarray, np.ndarray]:
         """Give the ids of the discoveries that moves made in some steps, and those moves."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import checks
 from . import cascades, frames, influence, leadership, lineage, networks, storage, ties
+from .influence import Tally
 from .recording import Recording
 
 if TYPE_CHECKING:
@@ -209,7 +210,7 @@ class Trace(Recording):
         return storage.load(cls, path)
 
     @cached_property
-    def _follows(self) -> influence.Tally:
+    def _follows(self) -> Tally:
         return influence.follows(self, 1, self.iterations)
 
     def _over_windows(
