@@ -7,6 +7,8 @@ from matplotlib.ticker import MaxNLocator
 
 from .style import COLORS, GRAY, axes, plain
 
+OVERHANG = 0.03  # of a bar at each end, so that it shows where ranks are equal
+
 
 def critical_difference(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw the groups' mean ranks, with bars that join those that do not clearly differ.
@@ -56,7 +58,7 @@ def critical_difference(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.text(x, y, name, ha="right" if left else "left", va="center", fontsize=9)
     for k, (i, j) in enumerate(bars):
         ax.plot(
-            ranks[[i, j]],
+            ranks[[i, j]] + [-OVERHANG, OVERHANG],
             [0.5 + 0.5 * k] * 2,
             "k",
             linewidth=4,

@@ -55,6 +55,7 @@ def fit_scale(ax: Axes, axis: str, values: np.ndarray) -> None:
         return
     if values.min() > 0:
         ax.set(**{f"{axis}scale": "log"})
+        ax.locator_params(axis, numticks=7)
         return
     high = int(np.ceil(np.log10(positive.max())))
     low = max(int(np.floor(np.log10(positive.min()))), high - 250, -300)  # or the scale overflows

@@ -69,7 +69,7 @@ class Answer:
         if self.refusal:
             found = [f"The algorithms cannot be ranked fairly: {self.refusal}."]
         elif self.ranking is None:
-            found = [f"There are results for {self.leader} alone, so nothing is compared."]
+            found = [f"There are results for {_name(self.leader)} alone, so nothing is compared."]
         else:
             found = [self._overall(self.ranking), self._exceptions()]
         return [text for text in (self._missing(), *found) if text]
@@ -98,14 +98,14 @@ class Answer:
         )
 
     def _overall(self, ranking: pd.DataFrame) -> str:
-        tests, leader = self._against_leader(), self.leader
-        clear, rival = tests["better"] == leader, tests.iloc[0]
+        tests, leader = self._against_leader(), _name(self.leader)
+        clear, rival = tests["better"] == self.leader, _name(tests["first"][0])
         chance = (
-            f"A trial of {leader} ends better than one of {rival['first']}, the next in rank, "
-            f"{1 - rival['effect']:.0%} of the time (50% is even)."
+            f"A trial of {leader} ends better than one of {rival}, the next in rank, "
+            f"{1 - tests['effect'][0]:.0%} of the time (50% is even)."
         )
         if clear.all():
-            others = rival["first"] if len(tests) == 1 else "every other algorithm"
+            others = rival if len(tests) == 1 else "every other algorithm"
             return (
                 f"The best is {leader}. It beats {others} by more than chance explains "
                 f"({_p(tests['p_holm'].max())}). {chance}"
@@ -116,14 +116,20 @@ class Answer:
             if len(tied) == 1
             else f"First place is shared by {listed(tied)}"
         )
+        unbeaten = listed(tests.loc[~clear, "first"], "or")
+        if len(tests) > 2 and not clear.any():
+            unbeaten = "any of the others"
         text = (
-            f"No algorithm is clearly the best. {first}, but the tests do not show that {leader} "
-            f"beats {listed(tests.loc[~clear, 'first'], 'or')}. "
+            f"No algorithm is clearly the best. {first}, but the tests do not show that "
+            f"{'it' if len(tied) == 1 else leader} beats {unbeaten}. "
         )
         if clear.any():
             beaten = tests[clear]
             text += f"It clearly beats {listed(beaten['first'])} ({_p(beaten['p_holm'].max())}). "
-        if (replicates := tests["replicates"].max()) < FEWEST:
+        # Even if every replicate agrees, a paired test's p is no less than this.
+        replicates = int(tests["replicates"].max())
+        least = 2.0 ** (1 - replicates) * comb(len(self.order), 2) * self.results.paired
+        if replicates < FEWEST or least >= ALPHA:
             return f"{text}The tests need more independent trials; they have {replicates}."
         return text + chance
 
@@ -133,7 +139,7 @@ class Answer:
             return ""
         lost: dict[str, list[str]] = {}  # the problems with each finding
         rest: dict[str, list[str]] = {}
-        leader = self.leader
+        leader = _name(self.leader)
         for problem in self.results.table["problem"].unique():
             own = tests[tests["problem"] == problem]
             better, worse = (
@@ -178,11 +184,15 @@ def printed(results: Results) -> str:
 
 def listed(names: Iterable[object], last: str = "and") -> str:
     """Join names as in a sentence, with a count in place of the end of a long list."""
-    words = list(map(str, names))
+    words = list(map(_name, names))
     if len(words) > MOST_NAMED + 1:
         words[MOST_NAMED:] = [f"{len(words) - MOST_NAMED:,} more"]
-    comma = "; " if any("," in word for word in words) else ", "
-    return words[0] if len(words) == 1 else f"{comma.join(words[:-1])} {last} {words[-1]}"
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def _name(name: object) -> str:
+    """A name for use in a sentence: in quotes unless it is one word."""
+    return f"“{name}”" if " " in str(name) else str(name)
 
 
 def _p(value: float) -> str:

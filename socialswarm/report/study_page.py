@@ -6,7 +6,7 @@ import json
 from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from .. import plots
 from . import glossary
@@ -85,7 +85,7 @@ def _ranking(report: Report, answer: Answer, ranking: pd.DataFrame) -> None:
             tests[["first", "second", "effect", "p_value", "p_holm"]].assign(
                 better=tests["better"].fillna("unclear")
             ),
-            f"Each pair over all problems. The test: {listed(tests['test'].unique(), 'or')}.",
+            f"Each pair over all problems. The test: {' or '.join(tests['test'].unique())}.",
             columns=glossary.COMPARISONS,
         )
 
@@ -148,7 +148,7 @@ def _curves(report: Report, answer: Answer) -> None:
         # An algorithm that has no trial here keeps its place, and so its color.
         none = results.curves.iloc[:1] * float("nan")
         plots.convergence({k: curves.get(k, none) for k in shown}, ax, title=problem, legend=False)
-    _legend_above(axes[0])
+    _legend_above(axes[0].figure)
     report.figure(
         "convergence",
         axes[0],
@@ -157,11 +157,12 @@ def _curves(report: Report, answer: Answer) -> None:
     )
 
 
-def _legend_above(ax: Axes) -> None:
-    """One legend for the whole figure, where it covers no line."""
-    lines, names = ax.get_legend_handles_labels()
-    columns = max(1, int(9 * ax.figure.bbox.width / ax.figure.dpi) // (max(map(len, names)) + 6))
-    ax.figure.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
+def _legend_above(drawing: Figure) -> None:
+    """Make room above the panels for one legend, where it covers no line."""
+    lines, names = drawing.axes[0].get_legend_handles_labels()
+    columns = max(1, int(11 * drawing.get_figwidth()) // (max(map(len, names)) + 7))
+    drawing.set_figheight(drawing.get_figheight() + 0.22 * -(-len(names) // columns))
+    drawing.legend(lines, names, loc="outside upper center", ncols=columns, frameon=False)
 
 
 def _successes(report: Report, answer: Answer) -> None:
@@ -175,11 +176,19 @@ def _successes(report: Report, answer: Answer) -> None:
         name: problems.get(name, {}).get("settings", {}).get("criterion")
         for name in table["problem"]
     }
-    known = [f"{figure(value)} on {name}" for name, value in criteria.items() if value is not None]
+    known = [
+        f"{figure(value)} on {listed([name])}"
+        for name, value in criteria.items()
+        if value is not None
+    ]
     report.heading("Success and speed")
     report.text(
         "A problem's criterion is the value that counts as solving it"
-        + (f": {listed(known)}." if known else ".")
+        + (
+            f": {'; '.join(known[:MOST_PANELS])}{'; …' * (len(known) > MOST_PANELS)}."
+            if known
+            else "."
+        )
         + (
             f" Trials go on for up to {budget.run_on:,} {budget.unit} to meet it."
             if budget.run_on
@@ -197,7 +206,7 @@ def _successes(report: Report, answer: Answer) -> None:
 
 def _for_a_paper(report: Report, answer: Answer) -> None:
     results, compared = answer.results, answer.ranking is not None
-    paper = results.paper_table(baseline=answer.leader if compared else None)
+    paper = results.paper_table(baseline=answer.leader if compared else None, holm=True)
     report.heading("For a paper")
     report.text(
         "This is the form that papers use. It tests raw values, and one bad trial can decide a "

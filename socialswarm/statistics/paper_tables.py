@@ -199,7 +199,7 @@ def _frame(
     row = pd.factorize(problems)[0]
     cells = np.full((row.max() + 1, len(names)), "", dtype=object)
     for i, j, one in zip(row, column, found.to_dict("records"), strict=True):
-        text = f"{one['mean']:.{digits - 1}e}" if np.isfinite(one["mean"]) else "no value"
+        text = f"{one['mean']:z.{digits - 1}e}" if np.isfinite(one["mean"]) else "no value"
         text += f" ± {one['std']:.{digits - 1}e}" if np.isfinite(one["std"]) else ""
         cells[i, j] = f"{'*' * one['best']}{text} {MARKS.get(one.get('verdict', ''), '')}".strip()
     measures = found["measure"].iloc[firsts(row)]

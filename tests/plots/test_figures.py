@@ -75,4 +75,5 @@ def test_boxes_count_a_trial_without_a_value_as_the_worst(ax):
 def test_bars_join_the_ranks_within_the_critical_difference(ax, p, bars):
     table = pd.DataFrame({"algorithm": list("abcd"), "mean_rank": [1, 1.8, 2.6, 4]})
     ss.plots.critical_difference(table.assign(p_value=p, critical_difference=1.0), ax)
-    assert [line.get_xdata().tolist() for line in ax.lines if line.get_linewidth() == 4] == bars
+    drawn = [line.get_xdata() for line in ax.lines if line.get_linewidth() == 4]
+    np.testing.assert_allclose(drawn, bars, atol=0.05)
