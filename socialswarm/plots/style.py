@@ -21,7 +21,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
 
 
 def line_style(k: int) -> dict[str, Any]:
-    """The look of the k-th line: 28 in a row all differ."""
+    """Give the look of the k-th line: 28 in a row all differ."""
     return {"color": COLORS[k % len(COLORS)], "linestyle": DASHES[k // len(COLORS) % len(DASHES)]}
 
 

@@ -75,7 +75,7 @@ class Answer:
         return [text for text in (self._missing(), *found) if text]
 
     def _against_leader(self) -> pd.DataFrame:
-        """The leader's tests, best rival first. Each has the rival as `first`."""
+        """Give the leader's tests, best rival first. Each has the rival as `first`."""
         tests = self.comparisons
         turned = tests.assign(
             first=tests["second"], second=tests["first"], effect=1 - tests["effect"]
@@ -191,7 +191,7 @@ def listed(names: Iterable[object], last: str = "and") -> str:
 
 
 def _name(name: object) -> str:
-    """A name for use in a sentence: in quotes unless it is one word."""
+    """Give a name for use in a sentence: in quotes unless it is one word."""
     return f"“{name}”" if " " in str(name) else str(name)
 
 

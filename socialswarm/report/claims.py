@@ -40,6 +40,7 @@ class Claim:
     below: float | None = None
 
     def __post_init__(self) -> None:
+        """Refuse a claim with no limit."""
         if self.above is None and self.below is None:
             raise ValueError(f"the claim {self.text!r} needs above, below or both")
 

@@ -13,7 +13,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def figure(value: Any) -> str:
-    """A value as text: a number to three significant digits, or whole if it is larger."""
+    """Give a value as text: a number to three significant digits, or whole if it is larger."""
     if value is None or value is pd.NA:
         return ""
     if not isinstance(value, float | np.floating):
@@ -78,6 +78,6 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    """A tabular for the booktabs package."""
+    """Give a tabular for the booktabs package."""
     text = readable(table).map(latex.escape)
     return latex.tabular([latex.escape(name) for name in text.columns], text.to_numpy())

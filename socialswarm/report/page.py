@@ -188,7 +188,7 @@ def panels(count: int, columns: int, size: tuple[float, float]) -> list[Any]:
 
 
 def _file_name(name: str, taken: Iterable[str]) -> str:
-    """A name that stays in its folder, and differs from the others in more than case."""
+    """Give a name that stays in its folder, and differs from the others in more than case."""
     base = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "item"
     names, number, unique = set(taken), 1, base
     while unique in names:

@@ -43,7 +43,7 @@ def on_study(results: Results, title: str) -> Report:
 
 
 def _design(report: Report, results: Results) -> None:
-    """What was run, and what went wrong."""
+    """Say what was run, and what went wrong."""
     table, budget = results.table, results.budget
     algorithms, problems = table[["algorithm", "problem"]].nunique()
     shared = "share their random starts" if results.paired else "have random starts of their own"

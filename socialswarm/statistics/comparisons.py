@@ -158,7 +158,7 @@ def _samples(table: pd.DataFrame, groups: Groups, loss: np.ndarray) -> list[Samp
 
 
 def _test(test: str, a: Sample, b: Sample) -> tuple[Any, ...]:
-    """The effect, then the test's outcome, on the problems that both groups met."""
+    """Give the effect, then the test's outcome, on the problems that both groups met."""
     a, b = a.take(np.isin(a.problem, b.problem)), b.take(np.isin(b.problem, a.problem))
     if not len(a.place):
         return np.nan, *pair_tests.UNTESTED

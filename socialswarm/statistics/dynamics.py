@@ -171,7 +171,7 @@ def anova_over_time(
 def _values(
     table: pd.DataFrame, curves: pd.DataFrame, checkpoints: Sequence[int] | None
 ) -> pd.DataFrame:
-    """The table's curves, in its order and all improving in one direction."""
+    """Give the table's curves, in its order and all improving in one direction."""
     chosen = sorted(set(curves.columns if checkpoints is None else checkpoints))
     if not chosen or not set(chosen) <= set(curves.columns):
         raise ValueError(f"checkpoints must be among {list(curves.columns)}; got {checkpoints!r}")
@@ -186,7 +186,7 @@ def _values(
 
 
 def _informative(model: Factorial) -> np.ndarray:
-    """The responses that have error variance of their own."""
+    """Give the responses that have error variance of their own."""
     lengths = np.linalg.norm(model.residuals, axis=0)
     varying = np.flatnonzero(lengths)
     if not len(varying):

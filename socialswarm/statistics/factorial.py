@@ -75,11 +75,11 @@ class Factorial:
             yield term, left[:, lengths > 1e-7] / root
 
     def constant(self) -> np.ndarray:
-        """The basis of the overall mean."""
+        """Give the basis of the overall mean."""
         return self._span([])
 
     def project(self, basis: np.ndarray) -> np.ndarray:
-        """The responses' coordinates in a basis. Their squares add up to its sum of squares."""
+        """Give the responses' coordinates in a basis, whose squares add to its sum of squares."""
         coordinates = basis.T @ self._totals
         noise = np.linalg.norm(coordinates, axis=0) < NEGLIGIBLE * np.sqrt(len(self.cell))
         return np.where(noise, 0, coordinates)
@@ -95,6 +95,7 @@ class Factorial:
 
 
 def label(term: Term) -> str:
+    """Name a main effect or an interaction."""
     return " × ".join(term)
 
 

@@ -25,6 +25,7 @@ class Groups:
 
     @classmethod
     def of(cls, table: pd.DataFrame, by: Columns, paired: bool, setting: str = "by") -> "Groups":
+        """Sort a table's rows by some columns. `setting` names the argument in errors."""
         columns = [by] if isinstance(by, str) else list(by)
         if not columns or len(set(columns)) < len(columns):
             raise ValueError(f"{setting} must name one or more different columns; got {by!r}")
@@ -40,6 +41,7 @@ class Groups:
         return cls(keys, group, unit, _parts(table, group, unit))
 
     def __len__(self) -> int:
+        """Count the groups."""
         return len(self.keys)
 
     def count(self, labels: np.ndarray) -> np.ndarray:
@@ -51,22 +53,22 @@ class Groups:
         return pd.Series(values).groupby(self.group).mean().reindex(range(len(self))).to_numpy()
 
     def by_unit(self, values: np.ndarray) -> sparse.csr_array:
-        """The values' sums, with a row a group and a column a unit."""
+        """Give the values' sums, with a row a group and a column a unit."""
         shape = (len(self), self.unit.max() + 1)
         return sparse.csr_array((values, (self.group, self.unit)), shape=shape)
 
     def take(self, rows: np.ndarray) -> "Groups":
-        """The same groups with only some of their rows."""
+        """Give the same groups with only some of their rows."""
         part = None if self.part is None else self.part[rows]
         return Groups(self.keys, self.group[rows], self.unit[rows], part)
 
     def part_size(self) -> np.ndarray:
-        """Each group's mean number of rows that could all fail for one reason."""
+        """Give each group's mean number of rows in a part: rows that could fail for one reason."""
         parts = self.count(self.unit if self.part is None else self.part)
         return np.bincount(self.group, minlength=len(self)) / np.maximum(parts, 1)
 
     def frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
-        """A row a group: its keys, then the columns."""
+        """Make a table with a row a group: its keys, then the columns."""
         return beside(self.keys, pd.DataFrame(columns))
 
 
@@ -93,13 +95,13 @@ def _parts(table: pd.DataFrame, group: np.ndarray, unit: np.ndarray) -> np.ndarr
 
 
 def beside(keys: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """Keys, then results. A key named like a result, such as a graph's n, becomes n_factor."""
+    """Join keys and results. A key named like a result, such as n, becomes n_factor."""
     keys = keys.rename(columns={column: f"{column}_factor" for column in results})
     return pd.concat([keys.reset_index(drop=True), results.reset_index(drop=True)], axis=1)
 
 
 def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
-    """Number the combinations of the columns' values from 0. A missing value is a level too."""
+    """Give each combination of the columns' values a code from 0. A missing value counts too."""
     code = np.zeros(len(table), dtype=np.int64)
     for column in columns:
         level, values = pd.factorize(table[column], sort=True, use_na_sentinel=False)
@@ -108,17 +110,17 @@ def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Number the combinations of two codes from 0."""
+    """Give each combination of two codes a code from 0."""
     return pd.factorize(a.astype(np.int64) * (b.max(initial=0) + 1) + b)[0]
 
 
 def firsts(code: np.ndarray) -> np.ndarray:
-    """The first row of each code."""
+    """Give the first row of each code."""
     return np.unique(code, return_index=True)[1]
 
 
 def components(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """A label for each code of `a`, shared by those that rows link through codes of `b`."""
+    """Give a label for each code of `a`, shared by those that rows link through codes of `b`."""
     offset = a.max() + 1
     size = offset + b.max() + 1
     links = sparse.coo_array((np.ones(len(a)), (a, b + offset)), shape=(size, size))
@@ -126,7 +128,7 @@ def components(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def contests(table: pd.DataFrame, groups: Groups) -> tuple[list[str], np.ndarray]:
-    """The grouping columns that describe the problem, and each group's code on them.
+    """Give the grouping columns that describe the problem, and each group's code on them.
 
     Groups are compared and ranked only against those with the same code.
     """

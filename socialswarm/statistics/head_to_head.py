@@ -31,7 +31,7 @@ def matches(
     ends, sizes = counts.cumsum(), np.maximum(counts, 1)
 
     def beaten(cells: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """The share of a cell's trials that are worse than a place, ties counting half."""
+        """Give the share of a cell's trials that are worse than a place, ties counting half."""
         keys = cells * rows + places
         middle = (ordered.searchsorted(keys, "left") + ordered.searchsorted(keys, "right")) / 2
         return (ends[cells] - middle) / sizes[cells]

@@ -15,6 +15,7 @@ Estimate = tuple[np.ndarray, np.ndarray, np.ndarray]  # value, low, high
 
 
 def named(name: str, estimate: Estimate) -> dict[str, np.ndarray]:
+    """Name an estimate's three columns."""
     return dict(zip([name, f"{name}_low", f"{name}_high"], estimate, strict=True))
 
 
@@ -77,7 +78,7 @@ class Ordered:
         self._hits_by_size = np.r_[0, np.cumsum(np.bincount(cell)[cell])]
 
     def lowest(self, count: np.ndarray, group: np.ndarray | slice = slice(None)) -> Tally:
-        """The tally in which a group's `count` lowest values are the hits."""
+        """Give the tally in which a group's `count` lowest values are the hits."""
         start = self.starts[group]
         return Tally(*(field[group] for field in self._whole))._replace(
             hits=count,
@@ -99,14 +100,14 @@ class Ordered:
 
 
 def proportion(hits: np.ndarray, groups: Groups) -> Estimate:
-    """The share of ones among the values that are not NaN."""
+    """Give the share of ones among the values that are not NaN."""
     known = ~np.isnan(hits)
     tally = Tally.of(groups.take(known), hits[known], np.ones(known.sum()))
     return groups.mean(hits), tally.bound(upper=False), tally.bound(upper=True)
 
 
 def median(values: np.ndarray, groups: Groups) -> Estimate:
-    """The median and its interval.
+    """Give the median and its interval.
 
     A value is in the interval if the interval for the share of rows below it includes 50%. With a
     row a unit this is the exact interval between two order statistics.
@@ -128,7 +129,7 @@ def median(values: np.ndarray, groups: Groups) -> Estimate:
 
 
 def mean(values: np.ndarray, groups: Groups) -> Estimate:
-    """The mean with Student's interval over units, widened on the side of a long tail."""
+    """Give the mean with Student's interval over units, widened on the side of a long tail."""
     center = groups.mean(values)
     cell = cross(groups.group, groups.unit)
     owner = groups.group[firsts(cell)]

@@ -100,7 +100,7 @@ def _mann_whitney(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 def _standing(sample: Sample, among: Sample) -> np.ndarray:
-    """The share of `among`'s trials on its problem that each trial beats, ties counting half."""
+    """Give the share of `among` that each trial beats on its problem, ties counting half."""
     start, end = (np.searchsorted(among.problem, sample.problem, s) for s in ("left", "right"))
     middle = sum(np.searchsorted(among.place, sample.place, s) for s in ("left", "right")) / 2
     return (end - middle) / (end - start)

@@ -59,6 +59,7 @@ class PaperTable:
         return "\n".join([*lines, r"\end{table}", ""])
 
     def __repr__(self) -> str:
+        """Show the table above its caption."""
         return f"{self.frame.to_string()}\n\n{self.caption}"
 
     def _repr_html_(self) -> str:
@@ -195,7 +196,7 @@ def _moments(loss: np.ndarray, cell: np.ndarray) -> pd.DataFrame:
 def _frame(
     found: pd.DataFrame, problems: pd.Series, column: np.ndarray, names: list[str], digits: int
 ) -> pd.DataFrame:
-    """The cells as text, and under them the count of each mark."""
+    """Give the cells as text, and under them the count of each mark."""
     row = pd.factorize(problems)[0]
     cells = np.full((row.max() + 1, len(names)), "", dtype=object)
     for i, j, one in zip(row, column, found.to_dict("records"), strict=True):

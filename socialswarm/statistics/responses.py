@@ -44,7 +44,7 @@ def standardize(table: pd.DataFrame) -> pd.Series:
 
 
 def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
-    """A column as floats, with NaN where it is missing."""
+    """Give a column as floats, with NaN where it is missing."""
     try:
         return table[column].astype("Float64").to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):
@@ -58,23 +58,24 @@ def losses(table: pd.DataFrame) -> np.ndarray:
 
 
 def signs(table: pd.DataFrame) -> np.ndarray:
+    """Give each trial's factor from value to loss: -1 if its problem is maximized, or else 1."""
     return np.where(table["maximize"].to_numpy(dtype=bool), -1.0, 1.0)
 
 
 def time_unit(table: pd.DataFrame, unit: str | None = None) -> str:
-    """What time is counted in: by default, the same as the study's budget."""
+    """Choose what time is counted in: by default, the same as the study's budget."""
     unit = str(table["budget_unit"].iloc[0]) if unit is None else unit
     checks.choice("unit", unit, ["iterations", "evaluations"])
     return unit
 
 
 def times(table: pd.DataFrame, unit: str | None = None) -> np.ndarray:
-    """Times to criterion: infinite for a failure, NaN where there is no criterion."""
+    """Give the times to criterion: infinite for a failure, NaN where there is no criterion."""
     return numbers(table, f"{time_unit(table, unit)}_to_criterion")
 
 
 def measure(table: pd.DataFrame, name: str, setting: str) -> np.ndarray:
-    """A column of the table, or else "performance" or "time"."""
+    """Give a column of the table, or else "performance" or "time"."""
     checks.choice(setting, name, ["performance", "time", *table.columns])
     if name in table.columns:
         values = numbers(table, name)
@@ -91,7 +92,7 @@ def measure(table: pd.DataFrame, name: str, setting: str) -> np.ndarray:
 def times_for_median(
     table: pd.DataFrame, groups: Groups, median_over: str
 ) -> tuple[np.ndarray, Groups]:
-    """The times whose median is wanted: each run's, or each replicate's mean over the problems."""
+    """Give the times for a median: each run's, or each replicate's mean over the problems."""
     checks.choice("median_over", median_over, ["runs", "replicates"])
     time = times(table)
     rows = np.flatnonzero(~np.isnan(time))

@@ -156,7 +156,7 @@ def _groups(
 
 
 def _observed(table: pd.DataFrame, unit: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows with a criterion, whether each met it, and the time until it did or ended."""
+    """Give the rows with a criterion, whether each met it, and the time until it did or ended."""
     time = times(table, unit)
     rows = np.flatnonzero(~np.isnan(time))
     if not len(rows):

@@ -22,46 +22,46 @@ class Analysis:
     paired: bool
 
     def standardize(self) -> pd.Series:
-        """Each trial's best value, standardized within its problem."""
+        """Put best values on one scale. See `ss.statistics.standardize`."""
         return _statistics().standardize(self.table)
 
     def summary(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """Each group's best values, successes and speed."""
+        """Say how well each group did. See `ss.statistics.summary`."""
         return _statistics().summary(self.table, by=by, paired=self.paired, **options)
 
     def rank(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """The groups from best to worst, with the uncertainty of each rank."""
+        """Rank the groups from best to worst. See `ss.statistics.rank`."""
         return _statistics().rank(self.table, by=by, paired=self.paired, **options)
 
     def compare(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """Tests between groups, with Holm's correction and effect sizes."""
+        """Test whether groups differ. See `ss.statistics.compare`."""
         return _statistics().compare(self.table, by=by, paired=self.paired, **options)
 
     def paper_table(self, by: Any = "algorithm", **options: Any) -> "PaperTable":
-        """Means and standard deviations by problem, with tests, as a DataFrame and as LaTeX."""
+        """Make a paper's table of means, with tests. See `ss.statistics.paper_table`."""
         return _statistics().paper_table(self.table, by=by, paired=self.paired, **options)
 
     def friedman(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """Mean ranks across the problems, with Friedman's test and the critical difference."""
+        """Test mean ranks across the problems. See `ss.statistics.friedman`."""
         return _statistics().friedman(self.table, by=by, paired=self.paired, **options)
 
     def expected_running_time(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """The time spent per success."""
+        """Estimate the time spent per success. See `ss.statistics.expected_running_time`."""
         return _statistics().expected_running_time(self.table, by=by, paired=self.paired, **options)
 
     def ecdf(self, by: Any = "algorithm", **options: Any) -> pd.DataFrame:
-        """The share of trials that have met the criterion, over time."""
+        """Estimate the share of trials solved by each time. See `ss.statistics.ecdf`."""
         return _statistics().ecdf(self.table, by=by, paired=self.paired, **options)
 
     def anova(self, factors: Any, **options: Any) -> pd.DataFrame:
-        """A factorial analysis of variance."""
+        """Test which factors affect an outcome. See `ss.statistics.anova`."""
         return _statistics().anova(self.table, factors, paired=self.paired, **options)
 
     def manova(self, factors: Any, **options: Any) -> pd.DataFrame:
-        """A repeated-measures analysis of the curves."""
+        """Test which factors shape the curves. See `ss.statistics.manova`."""
         return _statistics().manova(self.table, self.curves, factors, paired=self.paired, **options)
 
     def anova_over_time(self, factors: Any, **options: Any) -> pd.DataFrame:
-        """Each effect's F at each checkpoint."""
+        """Test each factor at each checkpoint. See `ss.statistics.anova_over_time`."""
         analyze = _statistics().anova_over_time
         return analyze(self.table, self.curves, factors, paired=self.paired, **options)

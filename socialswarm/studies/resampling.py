@@ -91,7 +91,7 @@ def bootstrap(
 
 
 def _tail(units: int, df: int) -> float:
-    """The share of resamples to leave out at each end: under 2.5%, as Student's t would have it."""
+    """Give the share of resamples to leave out at each end, which is less for few units."""
     from scipy import special
 
     return special.ndtr(np.sqrt(units / df) * special.stdtrit(df, TAIL))

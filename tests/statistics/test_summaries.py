@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from socialswarm.statistics import standardize, summary
+from socialswarm.statistics import intervals, standardize, summary
+from socialswarm.statistics.groups import Groups
 
 INF = np.inf
 
@@ -145,3 +146,10 @@ def test_a_familys_graph_may_fail_on_every_problem_at_once(simulated):
     table["graph_id"] = table["replicate"].astype(str)
     low = summary(table, paired=False)["proportion_low"][0]
     assert low == pytest.approx(stats.binomtest(20, 20).proportion_ci().low)
+
+
+def test_the_interval_of_a_symmetric_mean_is_students(table_of):
+    values = np.arange(1.0, 21)
+    groups = Groups.of(table_of({"a": values}), "algorithm", paired=False)
+    expected = [values.mean(), *stats.ttest_1samp(values, 0).confidence_interval()]
+    assert np.ravel(intervals.mean(values, groups)).tolist() == pytest.approx(expected)
