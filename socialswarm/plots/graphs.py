@@ -1,6 +1,7 @@
 """Drawings of graphs."""
 
 from collections.abc import Hashable
+from inspect import signature
 
 import networkx as nx
 import numpy as np
@@ -11,12 +12,30 @@ from ..swarm.adjacency import Adjacency
 from ..swarm.adjacency import places as given_places
 from .style import COLORS, GRAY, axes, plain
 
+# The energy method untangles large graphs and keeps separate parts near. It came in networkx 3.5.
+_ENERGY = {"method": "energy"} if "method" in signature(nx.spring_layout).parameters else {}
+
 
 def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
-    """A place for each node in the square from -1 to 1. The same graph always gets the same.
+    """Choose where to draw each node. The same graph always gets the same places.
 
     Nodes' own "pos" attributes come first. A cycle, a complete graph or a rewired ring lattice
     goes on a circle; any other graph is laid out by distance along its edges.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        Any graph with at least one node.
+
+    Returns
+    -------
+    dict
+        Each node's (x, y) in the square from -1 to 1.
+
+    Examples
+    --------
+    >>> layout(nx.cycle_graph(4))[0].round().tolist() == [1, 0]
+    True
     """
     adjacency = Adjacency.of(graph)
     n, given = len(adjacency.nodes), given_places(graph)
@@ -28,7 +47,7 @@ def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     elif n < 3 or not simple.edges or (around >= 0.8 * n and nx.transitivity(simple) > 0.2):
         places = nx.circular_layout(simple)
     elif not nx.is_connected(simple) or n > 300:
-        places = nx.spring_layout(simple, seed=0, method="energy")
+        places = nx.spring_layout(simple, seed=0, **_ENERGY)
     elif all(degree == 2 for _, degree in simple.degree):
         places = nx.circular_layout(nx.dfs_preorder_nodes(simple, 0))
     else:
@@ -40,7 +59,29 @@ def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
 def network(
     graph: nx.Graph, ax: Axes | None = None, *, title: str | None = None, labels: bool = False
 ) -> Axes:
-    """Draw a graph, with arrows if it is directed."""
+    """Draw a graph at the places that `layout` gives, with arrows if it is directed.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        Any graph with at least one node.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default a new figure is made.
+    title : str, optional
+        By default the graph's name.
+    labels : bool
+        Whether to write each node's label on it.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> network(nx.karate_club_graph(), Figure().subplots(), labels=True).get_title()
+    "Zachary's Karate Club"
+    """
     ax, places = axes(ax, (4, 4)), layout(graph)
     size = float(np.clip(4000 / len(graph), 6, 260 if labels else 60))
     edges = [(u, v) for u, v in graph.edges() if u != v]

@@ -10,7 +10,7 @@ ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 def text(label: Hashable) -> str:
-    """A label's text. NumPy scalars inside tuples read like the plain numbers they equal."""
+    """Give a label's text. NumPy scalars inside tuples read like the plain numbers they equal."""
     return str(_plain(label))
 
 
@@ -37,7 +37,7 @@ def _natural(label: Hashable) -> tuple[list[Any], str]:
 
 
 def ordered(graph: Iterable[Hashable]) -> tuple[Hashable, ...]:
-    """A graph's nodes in natural order of their text.
+    """Put a graph's nodes in the natural order of their text.
 
     >>> ordered(["b10", 10, "b9", 9])
     (9, 10, 'b9', 'b10')
@@ -58,13 +58,13 @@ def ordered(graph: Iterable[Hashable]) -> tuple[Hashable, ...]:
 
 
 def encode(label: Hashable) -> Any:
-    """A label as JSON data. One that is not a number, text or a tuple of those becomes its text."""
+    """Give a label as JSON data. All but numbers, text and tuples of those become their text."""
     label = _plain(label)
     return _as_lists(label) if _is_simple(label) else text(label)
 
 
 def decode(data: Any) -> Hashable:
-    """The label that `encode` gave `data` for."""
+    """Give the label that `encode` gave `data` for."""
     return tuple(map(decode, data)) if isinstance(data, list) else data
 
 

@@ -9,14 +9,27 @@ from itertools import combinations, count, product
 
 import networkx as nx
 
-from socialswarm.topologies.checks import affordable, whole
+from ..checks import whole
 
 Point = tuple[float, float]
+MAX_EDGES = 20_000_000  # about 3 GB as a networkx graph
 
 
 def gbest(n: int) -> nx.Graph:
-    """Everyone hears everyone: the complete graph.
+    """Make the complete graph, in which everyone hears everyone.
 
+    Parameters
+    ----------
+    n : int
+        The number of nodes.
+
+    Returns
+    -------
+    networkx.Graph
+        On the nodes 0 to n - 1.
+
+    Examples
+    --------
     >>> gbest(20).number_of_edges()
     190
     """
@@ -26,8 +39,22 @@ def gbest(n: int) -> nx.Graph:
 
 
 def ring(n: int, k: int = 2) -> nx.Graph:
-    """The paper's lbest: each node hears its `k` nearest on a circle, half on each side.
+    """Make a ring, or lbest, in which each node hears its nearest neighbors on a circle.
 
+    Parameters
+    ----------
+    n : int
+        The number of nodes, at least 3.
+    k : int
+        The neighbors of each node, half on each side. It is even and less than `n`.
+
+    Returns
+    -------
+    networkx.Graph
+        On the nodes 0 to n - 1.
+
+    Examples
+    --------
     >>> sorted(ring(20)[0]), sorted(ring(20, k=4)[0])
     ([1, 19], [1, 2, 18, 19])
     """
@@ -40,11 +67,23 @@ def ring(n: int, k: int = 2) -> nx.Graph:
 
 
 def von_neumann(n: int) -> nx.Graph:
-    """Each node hears those above, below, left and right of it on a torus.
+    """Make a torus on which each node hears those above, below, left and right of it.
 
     The torus is the most nearly square one with both sides at least 3, so that the four neighbors
-    are distinct. Nodes are numbered row by row; 20 nodes make 4 rows of 5.
+    are distinct. 20 nodes make 4 rows of 5.
 
+    Parameters
+    ----------
+    n : int
+        The number of nodes. If it has no such torus, the error names the nearest that do.
+
+    Returns
+    -------
+    networkx.Graph
+        On the nodes 0 to n - 1, numbered row by row.
+
+    Examples
+    --------
     >>> sorted(von_neumann(20)[0])
     [1, 4, 5, 15]
     """
@@ -68,8 +107,20 @@ def von_neumann(n: int) -> nx.Graph:
 
 
 def star(n: int) -> nx.Graph:
-    """Node 0 is the hub, and the others hear only it.
+    """Make a star, in which a hub hears everyone and the others hear only the hub.
 
+    Parameters
+    ----------
+    n : int
+        The number of nodes, with the hub.
+
+    Returns
+    -------
+    networkx.Graph
+        On the nodes 0 to n - 1. Node 0 is the hub.
+
+    Examples
+    --------
     >>> list(star(4).edges)
     [(0, 1), (0, 2), (0, 3)]
     """
@@ -79,11 +130,19 @@ def star(n: int) -> nx.Graph:
 
 
 def pyramid() -> nx.Graph:
-    """The paper's "three-dimensional wire-frame triangle", inferred from its description.
+    """Make the "three-dimensional wire-frame triangle" of Kennedy and Mendes (2002).
 
-    The nodes are the 20 ways to write 3 as a sum of four non-negative integers, in lexical order:
-    a tetrahedron with four points a side. Adjacent points are joined if they share a face.
+    It is inferred from their description. The nodes are the 20 ways to write 3 as a sum of four
+    non-negative integers, in lexical order: a tetrahedron with four points a side. Adjacent
+    points are joined if they share a face.
 
+    Returns
+    -------
+    networkx.Graph
+        On the nodes 0 to 19.
+
+    Examples
+    --------
     >>> pyramid().number_of_edges(), nx.diameter(pyramid())
     (54, 4)
     """
@@ -100,11 +159,18 @@ def pyramid() -> nx.Graph:
 
 
 def small() -> nx.Graph:
-    """A stand-in for the paper's "small" graph of "cliques and isolates", which it does not list.
+    """Make a stand-in for the "small" graph of Kennedy and Mendes (2002), who do not list it.
 
-    Cliques of 6, 5 and 4 nodes (0-5, 6-10, 11-14), one edge between each two of them, and five
-    near-isolates (15-19) with one neighbor each.
+    They describe "cliques and isolates". This has cliques of 6, 5 and 4 nodes (0-5, 6-10, 11-14),
+    one edge between each two of them, and five nodes (15-19) with one neighbor each.
 
+    Returns
+    -------
+    networkx.Graph
+        On the nodes 0 to 19.
+
+    Examples
+    --------
     >>> sorted(degree for _, degree in small().degree)[:6]
     [1, 1, 1, 1, 1, 3]
     """
@@ -115,6 +181,12 @@ def small() -> nx.Graph:
     graph.add_edges_from([(5, 6), (10, 11), (14, 0)])
     graph.add_edges_from([(2, 15), (3, 16), (7, 17), (9, 18), (12, 19)])
     return graph
+
+
+def affordable(what: str, edges: int) -> None:
+    """Refuse to build more edges than memory is likely to hold."""
+    if edges > MAX_EDGES:
+        raise ValueError(f"{what} would have {edges:,} edges; the limit is {MAX_EDGES:,}")
 
 
 def _drawn(name: str, points: list[Point], edges: Iterable[tuple[int, int]]) -> nx.Graph:
@@ -129,7 +201,7 @@ def _circle(n: int) -> list[Point]:
 
 
 def _rows(n: int) -> int:
-    """The shorter side of the most nearly square rectangle of area `n`."""
+    """Give the shorter side of the most nearly square rectangle of area `n`."""
     return next(rows for rows in range(math.isqrt(n), 0, -1) if n % rows == 0)
 
 

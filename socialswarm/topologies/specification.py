@@ -10,8 +10,9 @@ from typing import Any, overload
 import networkx as nx
 import numpy as np
 
-from socialswarm.topologies.checks import affordable, whole
-from socialswarm.topologies.description import describe, hops
+from ..checks import whole
+from .description import describe, hops
+from .named import affordable
 
 Target = float | str | tuple[float, float] | None
 Edges = np.ndarray  # (edges, 2) node numbers
@@ -52,32 +53,48 @@ def to_specification(
     count: int | None = None,
     effort: int = 1,
 ) -> nx.Graph | list[nx.Graph]:
-    """A random connected graph on the nodes 0 to n - 1 with the given measures (see `describe`).
+    """Make a random connected graph with a chosen degree, clustering and unevenness.
 
-    It has the whole number of edges nearest to n·k / 2. Starting from a random graph, one edge is
-    moved at a time while the temperature falls exponentially. Each of `C`, `sdk` and `sdC` is
+    Starting from a random graph, one edge is moved at a time while the temperature falls
+    exponentially. The measures are those of `describe`.
 
-    - a number, which the search aims at and must come within 0.5 of (`C`) or 0.1 (the others),
-      except that a deviation of 0 is met exactly;
-    - "high" or "low": above or below 1.5;
-    - a pair (least, most); or
-    - None: left to chance.
+    Parameters
+    ----------
+    n : int
+        The number of nodes.
+    k : float
+        The mean number of neighbors. The graph has the whole number of edges nearest to n·k / 2.
+    C, sdk, sdC : float, "high", "low" or (least, most), optional
+        The mean clustering, and the standard deviations of degree and of clustering. A number is
+        met within 0.5 for `C` and 0.1 for the others, but a deviation of 0 exactly. "high" and
+        "low" mean above and below 1.5. By default the measure is left to chance.
+    seed : int, optional
+        By default one is drawn.
+    count : int, optional
+        Return a list of this many distinct graphs. They are non-isomorphic for as long as the
+        search finds new shapes; the rest are earlier ones renumbered.
+    effort : int
+        Multiplies the length of the search. If that fails, ValueError tells the nearest it came.
 
-    `graph.graph` holds the "k", "C", "sdk" and "sdC" achieved and the "seed", which is drawn if
-    none is given. A search that fails raises ValueError with the nearest it came; `effort`
-    multiplies its length.
+    Returns
+    -------
+    networkx.Graph or list of them
+        On the nodes 0 to n - 1. `graph.graph` holds the "k", "C", "sdk" and "sdC" achieved, the
+        "seed", and a "shape" that two graphs of a list share exactly when they are isomorphic.
 
-    With `count`, returns a list of that many distinct graphs. They are non-isomorphic for as long
-    as the search finds new shapes; the rest are earlier ones renumbered. Two graphs of a list are
-    isomorphic exactly when their `graph.graph["shape"]` is the same.
+    References
+    ----------
+    J. Kennedy and R. Mendes (2002). Population structure and particle swarm performance. CEC.
 
+    Examples
+    --------
     >>> graph = to_specification(20, k=5, C=2, sdk="high", sdC="low", seed=1)
     >>> graph.graph["k"], round(graph.graph["C"]), graph.graph["sdk"] > 1.5
     (5.0, 2, True)
     """
     n, effort = whole("n", n, 1), whole("effort", effort, 1)
     wanted = 1 if count is None else whole("count", count, 1)
-    seed = secrets.randbits(32) if seed is None else whole("seed", seed, 0)
+    seed = _seed_or_new(seed)
     search = _Search(n, _edge_count(n, k), {"C": C, "sdk": sdk, "sdC": sdC}, seed, effort)
     affordable(f"count={wanted}", wanted * search.m)
     graphs = []
@@ -110,7 +127,7 @@ class _Search:
         self.rng = np.random.default_rng([seed, n, m, *self.required.view(np.uint64).flat])
 
     def distinct(self) -> Iterator[tuple[int, Edges]]:
-        """Graphs with their shapes' numbers: new shapes while any turn up, then renumberings."""
+        """Yield graphs with their shapes' numbers: new shapes first, and then renumberings."""
         edges, met = self.anneal(self.goals)
         if not met:
             nearest = describe(_graph(self.n, edges), TOLERANCE)
@@ -133,7 +150,7 @@ class _Search:
         yield from self.renumbered(shapes)
 
     def candidates(self, shapes: list[Edges]) -> Iterator[tuple[Edges, bool]]:
-        """Tries at a new shape: a fresh start, some more without the aim, and then walks."""
+        """Yield tries at a new shape: a fresh start, some more without the aim, and then walks."""
         for goals in [self.goals] + [self.required] * (self.patience // 20):
             edges, met = self.anneal(goals)
             if not met:
@@ -142,8 +159,8 @@ class _Search:
         yield from self.walks(shapes)
 
     def anneal(self, aim: np.ndarray) -> tuple[Edges, bool]:
-        """The best graph from cooling random starts, and whether it meets the requirements."""
-        from socialswarm.topologies.annealing import rewire
+        """Cool random starts. Give the best graph, and whether it meets the requirements."""
+        from .annealing import rewire
 
         best, lowest, work = np.empty(0), (math.inf, math.inf), 0.0
         for attempt, moves_per_edge in enumerate(MOVES_PER_EDGE):
@@ -166,7 +183,7 @@ class _Search:
 
         This finds the symmetric shapes, which have few numberings and so seldom come by chance.
         """
-        from socialswarm.topologies.annealing import rewire
+        from .annealing import rewire
 
         n, rng = self.n, self.rng
         for _ in range(self.patience * min(len(shapes), 20)):
@@ -178,7 +195,7 @@ class _Search:
             yield edges, energy == 0
 
     def renumbered(self, shapes: list[Edges]) -> Iterator[tuple[int, Edges]]:
-        """Each shape in turn under new numberings, until none has another."""
+        """Yield each shape in turn under new numberings, until none has another."""
         seen = {_pairs(edges) for edges in shapes}
         misses = 0
         while misses < self.patience:
@@ -191,7 +208,7 @@ class _Search:
             misses += 1
 
     def random_start(self) -> Edges:
-        """A random spanning tree, filled up with random edges."""
+        """Make a random spanning tree, filled up with random edges."""
         n, rng = self.n, self.rng
         later = np.arange(1, n)
         tree = rng.permutation(n)[np.column_stack([later, rng.integers(later)])]
@@ -200,6 +217,10 @@ class _Search:
         edges = np.sort(np.vstack([tree, np.column_stack([u, (u + lap + 1) % n])]))
         _, first = np.unique(edges[:, 0] * n + edges[:, 1], return_index=True)
         return edges[np.sort(first)[: self.m]]
+
+
+def _seed_or_new(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else whole("seed", seed, 0, 2**128)
 
 
 def _edge_count(n: int, k: float) -> int:
@@ -217,7 +238,7 @@ def _edge_count(n: int, k: float) -> int:
 
 
 def _window(name: str, target: Any) -> tuple[float, float]:
-    """The least and the most that meet a target."""
+    """Give the least and the most that meet a target."""
     match target:
         case None:
             return 0, math.inf
@@ -253,7 +274,7 @@ def _graph(n: int, edges: Edges) -> nx.Graph:
 
 
 def _fingerprint(n: int, edges: Edges) -> int:
-    """Equal for isomorphic graphs, and for hardly any others.
+    """Give a number that is equal for isomorphic graphs, and for hardly any others.
 
     Two rounds of the Weisfeiler-Leman test on pairs of nodes, starting from their distances. The
     usual test, on single nodes, cannot tell any two regular graphs apart.

@@ -1,15 +1,20 @@
-"""Many graphs of one size that differ in as many ways as possible."""
+"""Many graphs of one size that differ in as many ways as possible.
+
+No generator of networkx is called, since what those give for a seed may change between versions.
+"""
 
 import math
-import secrets
+import random
+from collections import Counter
 from collections.abc import Callable
-from itertools import cycle
+from itertools import combinations, cycle
 
 import networkx as nx
 import numpy as np
 
-from socialswarm.topologies.checks import affordable, whole
-from socialswarm.topologies.specification import _fingerprint, _graph
+from ..checks import whole
+from .named import affordable
+from .specification import _fingerprint, _graph, _seed_or_new
 
 MAX_NODES = 500
 PATIENCE = 200  # draws in a row that give no new shape end the search
@@ -18,7 +23,7 @@ Rng = np.random.Generator
 
 
 def _weighted(weights: np.ndarray, k: float, rng: Rng) -> np.ndarray:
-    """n·k / 2 different pairs, each drawn with a chance in proportion to its weight."""
+    """Draw n·k / 2 different pairs, each with a chance in proportion to its weight."""
     pairs = np.column_stack(np.triu_indices(len(weights), 1))
     arrival = rng.exponential(size=len(pairs)) / weights[tuple(pairs.T)]
     return pairs[np.argsort(arrival)[: round(len(weights) * k / 2)]]
@@ -50,24 +55,65 @@ def _geometric(n: int, k: float, rng: Rng) -> np.ndarray:
 
 
 def _small_world(n: int, k: float, rng: Rng) -> np.ndarray:
-    reach, p = max(round(k / 2), 1), 10 ** rng.uniform(-1.7, -0.3)
-    return np.array(nx.watts_strogatz_graph(n, 2 * reach, p, _seed(rng)).edges)
+    """Move one end of some edges of a ring lattice, as Watts and Strogatz (1998) do."""
+    reach, p, chance = max(round(k / 2), 1), 10 ** rng.uniform(-1.7, -0.3), _python_random(rng)
+    lattice = [(u, (u + hop) % n) for hop in range(1, reach + 1) for u in range(n)]
+    graph = nx.Graph(lattice)
+    for u, v in lattice:
+        if chance.random() < p:
+            new, full = chance.randrange(n), len(graph[u]) == n - 1
+            while not full and (new == u or new in graph[u]):
+                new = chance.randrange(n)
+            if full:
+                chance.randrange(n)  # a second try, which cannot succeed either
+            else:
+                graph.remove_edge(u, v)
+                graph.add_edge(u, new)
+    return np.array(graph.edges)
 
 
 def _regular(n: int, k: float, rng: Rng) -> np.ndarray:
-    degree = round(k) - round(k) * n % 2
-    sparse = nx.random_regular_graph(min(degree, n - 1 - degree), n, _seed(rng))
-    return np.array((sparse if 2 * degree < n else nx.complement(sparse)).edges)
+    """Pair up the nodes' loose ends, after Steger and Wormald (1999). A dense graph is inverted."""
+    degree, chance = round(k) - round(k) * n % 2, _python_random(rng)
+    everyone = [*range(n)] * min(degree, n - 1 - degree)
+    edges, loose = set[tuple[int, int]](), everyone.copy()
+    while loose:
+        chance.shuffle(loose)
+        refused = Counter[int]()
+        for u, v in map(sorted, zip(loose[::2], loose[1::2], strict=True)):
+            if u == v or (u, v) in edges:
+                refused.update((u, v))
+            else:
+                edges.add((u, v))
+        loose = [*refused.elements()]
+        if loose and _stuck([*refused], edges):
+            edges, loose = set(), everyone.copy()
+    sparse = 2 * degree < n
+    return np.array([pair for pair in combinations(range(n), 2) if (pair in edges) == sparse])
+
+
+def _stuck(nodes: list[int], edges: set[tuple[int, int]]) -> bool:
+    """Tell whether a quick search finds no new edge among some nodes. Seeded graphs rest on it."""
+    for lowest in nodes:
+        for other in nodes:
+            if other == lowest:
+                break
+            lowest, higher = sorted((lowest, other))
+            if (lowest, higher) not in edges:
+                return False
+    return True
 
 
 def _lattice(n: int, k: float, rng: Rng) -> np.ndarray:
-    offsets = 1 + rng.permutation(n // 2)[: max(round(k / 2), 1)]
-    edges = np.array(nx.circulant_graph(n, offsets.tolist()).edges)
-    return rng.permutation(edges)[rng.integers(4) :]
+    """Join the nodes of a circle at some random distances, and leave out up to three edges."""
+    offsets = (1 + rng.permutation(n // 2)[: max(round(k / 2), 1)]).tolist()
+    ends = ((u, (u - offset) % n) for u in range(n) for offset in offsets)
+    edges = sorted(dict.fromkeys((min(pair), max(pair)) for pair in ends), key=lambda e: e[0])
+    return rng.permutation(np.array(edges))[rng.integers(4) :]
 
 
-def _seed(rng: Rng) -> int:
-    return int(rng.integers(2**32))
+def _python_random(rng: Rng) -> random.Random:
+    return random.Random(int(rng.integers(2**32)))
 
 
 FAMILIES: dict[str, Callable[[int, float, Rng], np.ndarray]] = {
@@ -83,13 +129,30 @@ FAMILIES: dict[str, Callable[[int, float, Rng], np.ndarray]] = {
 
 
 def varied(n: int, count: int, seed: int | None = None) -> list[nx.Graph]:
-    """`count` connected graphs on the nodes 0 to n - 1, no two of them isomorphic.
+    """Make many connected graphs of one size and very different shapes.
 
-    Eight families take turns: random; with hubs; with communities; two-sided; geometric; small
-    world; regular; and circulant lattices less up to three edges. The mean degree is drawn evenly
-    on a log scale from 2 to n - 1. Components are joined by single edges, and nodes are numbered
-    at random. `graph.graph` holds the "family" and the "seed". A larger count extends the list.
+    Use them to ask which features of a graph go with good results. Eight families take turns:
+    random; with hubs; with communities; two-sided; geometric; small world; regular; and circulant
+    lattices less up to three edges. The mean degree is drawn evenly on a log scale from 2 to
+    n - 1. Components are joined by single edges, and nodes are numbered at random.
 
+    Parameters
+    ----------
+    n : int
+        The number of nodes, from 4 to 500.
+    count : int
+        The number of graphs. A larger count extends the same list.
+    seed : int, optional
+        By default one is drawn.
+
+    Returns
+    -------
+    list of networkx.Graph
+        Graphs on the nodes 0 to n - 1, no two of them isomorphic. `graph.graph` holds the
+        "family" and the "seed".
+
+    Examples
+    --------
     >>> [graph.graph["family"] for graph in varied(20, 3, seed=1)]
     ['random', 'hubs', 'communities']
     """
@@ -97,7 +160,7 @@ def varied(n: int, count: int, seed: int | None = None) -> list[nx.Graph]:
     if n > MAX_NODES:
         raise ValueError(f"n must be at most {MAX_NODES}, got {n:,}")
     affordable(f"count={count}", round(count * n * (n - 3) / (2 * math.log((n - 1) / 2))))
-    seed = secrets.randbits(32) if seed is None else whole("seed", seed, 0)
+    seed = _seed_or_new(seed)
     rng, families = np.random.default_rng(seed), cycle(FAMILIES.items())
     shapes: dict[int, nx.Graph] = {}
     misses = 0
@@ -117,7 +180,7 @@ def varied(n: int, count: int, seed: int | None = None) -> list[nx.Graph]:
 
 
 def _connect(graph: nx.Graph, rng: Rng) -> None:
-    reached, *others = map(sorted, nx.connected_components(graph))
+    reached, *others = sorted(map(sorted, nx.connected_components(graph)))
     for component in others:
         graph.add_edge(int(rng.choice(reached)), int(rng.choice(component)))
         reached += component

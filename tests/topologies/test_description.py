@@ -1,5 +1,6 @@
 import math
 import random
+import tracemalloc
 from statistics import fmean, pstdev
 
 import networkx as nx
@@ -86,6 +87,30 @@ def test_a_large_graph_gets_the_local_measures_only(build):
         describe(graph)
     measures = describe(graph, measurable(graph))
     assert (measures["edges"], measures["C"], len(measures)) == (graph.size(), 0, 6)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+@pytest.mark.parametrize("n", [2, 3, 9])
+def test_complete_graphs(n, kind):
+    graph = nx.complete_graph(n, kind)
+    paths = {"mean_path_length": 1, "diameter": 1}
+    paths["algebraic_connectivity"] = round(nx.laplacian_spectrum(nx.Graph(graph))[1])
+    expected = {"nodes": n, "edges": graph.size(), "k": n - 1, "C": n - 2, "sdk": 0, "sdC": 0}
+    graph.add_edge(0, 0)
+    assert describe(graph) == expected | paths
+
+
+def test_a_complete_graph_takes_no_memory_for_its_edges():
+    graph = nx.complete_graph(1300)  # past the limit on nodes × edges
+    tracemalloc.start()
+    measures = describe(graph, measurable(graph))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert measures["diameter"] == 1 and peak < graph.size()
+    graph.remove_edge(0, 1)
+    assert "diameter" not in measurable(graph)
+    shared = 2 * 1297 + 1298 * (1298 - 2 / 1299)  # the two ends, and the others
+    assert describe(graph, "C")["C"] == pytest.approx(shared / 1300, abs=1e-9)
 
 
 def test_bad_input():

@@ -1,11 +1,12 @@
 from collections import Counter
+from hashlib import sha256
 from itertools import combinations
 
 import networkx as nx
 import pandas as pd
 import pytest
 
-from socialswarm.topologies import describe, varied
+from socialswarm.topologies import NAMED, describe, to_specification, varied
 
 
 @pytest.mark.parametrize("n", [7, 20, 45])
@@ -29,6 +30,17 @@ def test_they_span_the_measures_and_the_families():
     assert middling["diameter"].min() == 2 and middling["diameter"].max() > 6
     families = Counter(graph.graph["family"] for graph in graphs)
     assert len(families) == 8 and min(families.values()) > 30
+
+
+def test_a_seed_gives_the_same_graphs_on_any_version_of_networkx():
+    def digest(graphs):
+        listed = [(list(graph), list(graph.edges)) for graph in graphs]
+        return sha256(repr(listed).encode()).hexdigest()[:12]
+
+    assert digest(varied(7, 200, seed=3)) == "90c45e81923d"
+    assert digest(varied(33, 200, seed=5)) == "401efc0f3cbe"
+    assert digest(build(20) for build in NAMED.values()) == "fa886fadff86"
+    assert digest(to_specification(20, 5, C=2, sdk="high", seed=1, count=4)) == "2f93e8068e89"
 
 
 def test_the_reported_seed_repeats_and_extends_the_list():
