@@ -88,7 +88,7 @@ def test_bad_sizes(name, n):
         T.NAMED[name](n)
 
 
-@pytest.mark.parametrize("k", [0, 3, 6, 2.0])
+@pytest.mark.parametrize("k", [0, 3, 6, 2.5])
 def test_bad_ring_neighbors(k):
     with pytest.raises(ValueError, match=f"k must be .*got {k}"):
         T.ring(6, k)
