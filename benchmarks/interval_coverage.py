@@ -1,6 +1,6 @@
 """How often do the 95% intervals of a 20-trial study hold the truth?
 
-python benchmarks/coverage.py [FOLDER] [--draws 500]
+python benchmarks/interval_coverage.py [FOLDER] [--draws 400]
 
 The truth is the same statistic on 2,000 trials of four graphs on the five functions of Kennedy and
 Mendes (2002). Each small study is 20 of those trials, drawn at random.
@@ -60,19 +60,19 @@ def coverage(table: pd.DataFrame, draws: int) -> pd.Series:
     for _ in range(draws):
         chosen = rng.choice(TRUTH, SMALL, replace=False)
         found = estimates(table[table["trial"].isin(chosen)]).reindex(truth.index)
-        held.append(truth.between(found["low"], found["high"]))
+        held.append(truth.between(found["low"], found["high"])[found["low"].notna()])
     return pd.concat(held, axis=1).mean(axis=1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=Path("out/coverage"))
-    parser.add_argument("--draws", type=int, default=500, help="small studies of each design")
+    parser.add_argument("--draws", type=int, default=400, help="small studies of each design")
     given = parser.parse_args()
-    held = pd.concat(
-        coverage(large_study(*design, given.folder / name), given.draws)
-        for name, design in DESIGNS.items()
-    )
+    tables = [large_study(*design, given.folder / name) for name, design in DESIGNS.items()]
+    # The star's bad values set the scale of standardized scores, so try without it too.
+    tables += [table[table["algorithm"] != "star"] for table in tables]
+    held = pd.concat(coverage(table, given.draws) for table in tables)
     print(held.groupby("interval", sort=False).agg(["size", "mean", "min"]).round(3).to_string())
 
 
