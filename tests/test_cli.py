@@ -1,3 +1,5 @@
+import io
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +26,7 @@ def test_compare_sizes_named_graphs_to_the_file_ranks_and_reports(capsys):
     assert main([*command, "--out", "out"]) == 0
     printed, results = capsys.readouterr().out, ss.load_results("out")
     assert set(results.table.particles) == {12}
-    assert [line.split()[0] for line in printed.splitlines()[2:5]] == list(results.rank().algorithm)
+    assert [line.split()[0] for line in printed.splitlines()[3:6]] == list(results.rank().algorithm)
     assert "von-neumann" in Path("out/report.html").read_text("utf-8")
     assert Path("out/exports/ranking.tex").exists()
     by_graph = results.table.groupby("algorithm").best_value.agg(list)
@@ -45,12 +47,39 @@ def test_graphs_of_different_sizes_get_equal_evaluations(capsys):
 
 
 @pytest.mark.parametrize("options", [[], ["--problem", "peaks"], ["--rule", "fully-informed"]])
-def test_trace_writes_a_report(options):
-    assert main(["trace", "mine.csv", "--iterations", "30", "--out", "here", *options]) == 0
-    page = Path("here/flow.html").read_text("utf-8")
-    assert page.count("<img") == 5
-    assert "&lt;b&gt;11" in page
-    assert "<b>" not in page
+def test_trace_writes_the_explorer_and_on_request_a_report(options):
+    command = ["trace", "mine.csv", "--iterations", "30", "--out", "here", "--report", "here"]
+    assert main([*command, *options]) == 0
+    explorer, report = (Path("here", f).read_text("utf-8") for f in ("flow.html", "report.html"))
+    assert "Information flow on mine.csv" in explorer and "Bokeh" in explorer
+    assert "<b>11" not in explorer
+    assert "<img" in report and "&lt;b&gt;11" in report and "<b>" not in report
+
+
+def test_output_in_an_encoding_that_lacks_some_characters(monkeypatch):
+    Path("mine.csv").rename("∞.csv")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(output := io.BytesIO(), "cp1252"))
+    assert main(["compare", "ring", "∞.csv", *QUICK, "--iterations", "5", "--out", "out"]) == 0
+    sys.stdout.flush()
+    assert rb"\N{INFINITY}.csv" in output.getvalue()
+    assert "∞.csv" in Path("out/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("from,to\nann,bob\nbob,ANN", "--exact-labels"),
+        ("from,to,year\nann,bob,1999", "--weight none"),
+        ("1 2 3 4\n2 5", "--format 'adjlist'"),
+        ("ann,bob\ncid,dan", "--no-header"),
+    ],
+)
+def test_an_error_names_the_options_of_the_command(capsys, text, advice):
+    Path("g.txt").write_text(text)
+    command = ["compare", "g.txt", *QUICK, "--iterations", "2"]
+    assert main(command) == 1
+    assert advice.split("'")[0] in capsys.readouterr().err
+    assert main([*command, *shlex.split(advice)]) == 0
 
 
 def test_view_serves_the_live_page(monkeypatch):
@@ -70,6 +99,9 @@ def test_view_serves_the_live_page(monkeypatch):
         ("compare mine.csv --particles 5", "sizes named graphs"),
         ("compare vague.csv", "--header"),
         ("compare ring --header", "is for graph files"),
+        ("trace ring --problem sphere --problem ackley", "give --problem once"),
+        ("trace ring --report flow.html", "must be different files"),
+        ("compare ring --k 3", "--k is for --problem nk"),
         ("trace ring --iterations 3 --out flow.pdf", "must end in .html"),
         ("compare ring --trials 0", "trials must be"),
         ("compare ring --rule binary --problem sphere", "Binary moves bits"),
