@@ -26,6 +26,7 @@ from .topologies import read_graph
 if TYPE_CHECKING:
     from . import counterfactuals, plots, statistics, studies, viewer
     from .agents import Particle, SwarmModel
+    from .bulk.compiled.objectives import njit
     from .report import Claim, Report
     from .studies import GraphFamily, ProblemFamily, Results, Study, load_results
 
@@ -60,6 +61,7 @@ __all__ = [
     "flow",
     "load_results",
     "minimize",
+    "njit",
     "plots",
     "problems",
     "read_contacts",
@@ -76,6 +78,7 @@ _HOMES = {
     **dict.fromkeys(["Claim", "Report"], "report"),
     **dict.fromkeys(["GraphFamily", "ProblemFamily", "Results", "Study"], "studies"),
     "load_results": "studies",
+    "njit": "bulk.compiled.objectives",
 }
 
 

@@ -14,7 +14,7 @@ class Target(NamedTuple):
     width: int  # of a padded row
     rows: int  # of an instance's data
     inline: Callable[..., Any]  # compiles a function as a part of this kernel
-    restrict: Callable[[], None]  # promises that the caller's array arguments do not overlap
+    restrict: Any  # restrict() promises that the caller's array arguments do not overlap
     span: Callable[[Any, int], int]  # span(row, width): how far a vector loop should run
 
 

@@ -27,7 +27,8 @@ class Evaluation:
         self.stated_optimum = None  # ioh's, where successes are counted against it
         if self.ioh and problem.criterion is not None and "optimum" not in problem.settings():
             self.stated_optimum = problem.optimum
-        self.takes_rows = False  # whether a vectorized function has been seen to
+        # Whether a vectorized function says that it takes rows, or has been seen to.
+        self.takes_rows = getattr(self.function, "takes_rows", None) is True
 
         self.formula: Any = None
         data = np.zeros((1, problem.dimensions))

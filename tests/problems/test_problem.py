@@ -77,3 +77,25 @@ def test_a_function_may_return_the_same_array_each_time():
 def test_a_masked_value_is_no_value(vectorized):
     problem = ss.Problem(lambda x: np.ma.log(x[..., 0]), [(-1, 1)], vectorized=vectorized)
     np.testing.assert_equal(problem.values(np.array([[1.0], [-1.0]])), [0, np.nan])
+
+
+def test_an_objective_compiled_with_our_arithmetic_gives_the_same_run_in_each_engine():
+    @ss.njit
+    def rastrigin(x):
+        for j in range(len(x)):
+            x[j] = x[j] * x[j] - 10 * ss.arithmetic.cos2pi(x[j]) + 10
+        return x.sum()
+
+    problem, swarm = ss.Problem(rastrigin, [(-5, 5)] * 9), ss.Swarm(ss.topologies.ring(5))
+    assert problem([0.3] * 9) == pytest.approx(ss.problems.rastrigin(9)([0.3] * 9))
+    numpy, compiled = (ss.run(swarm, problem, 30, seed=1, engine=e) for e in ("numpy", "compiled"))
+    assert numpy.curve.tolist() == compiled.curve.tolist()
+
+
+@pytest.mark.parametrize("d", [2, 5, 9])
+@pytest.mark.parametrize(
+    "of_columns", [lambda x: (x**2).sum(axis=0), lambda x: x[0] * x[1], lambda x: np.ones(7) @ x]
+)
+def test_a_function_of_columns_is_told_so(of_columns, d):
+    with pytest.raises((ValueError, IndexError), match="SciPy passes each as a column"):
+        ss.Problem(of_columns, [(0, 1)] * d, vectorized=True).values(np.ones((5, d)))

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numba
 import numpy as np
 
 from ...problems import Problem
 from ...problems.built_in import BuiltIn, Formula, Target
 from ...problems.objective import Objective
-from .jit import restrict
+from .jit import learn_formulas, restrict
 from .layout import aligned, padded, span
 
 
@@ -43,3 +44,28 @@ def lay_out(objective: Objective, width: int) -> tuple[np.ndarray, np.ndarray]:
     if formula.padded:
         data = padded(data.view(float), 1536, width).view(data.dtype)
     return data, work
+
+
+def njit(function: Callable[..., Any]) -> Any:
+    """Compile an objective as `numba.njit` does, and let it call the formulas of `ss.arithmetic`.
+
+    Unlike `np.cos` and `np.exp`, those become vector instructions inside a loop.
+
+    Parameters
+    ----------
+    function : callable
+        Takes one point and returns a number.
+
+    Returns
+    -------
+    callable
+        The compiled function, for `Problem`.
+
+    Examples
+    --------
+    >>> from socialswarm.arithmetic import cos2pi
+    >>> njit(lambda x: cos2pi(x[0]))(np.array([1.0]))
+    1.0
+    """
+    learn_formulas()
+    return numba.njit(function)
