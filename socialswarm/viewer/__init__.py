@@ -1,12 +1,12 @@
-"""Ways to watch a run: a picture, a stepper, an animation and a live page.
+"""Ways to watch a run: a picture, a stepper, an animation, a live page and an explorer.
 
 None of them changes the model that it is given.
 """
 
 from .animation import animate
+from .display import picture
 from .explorer import Explorer, explore
-from .live import page, serve
-from .playback import picture
-from .stepper import Stepper
+from .server import serve
+from .stepper import Stepper, page
 
 __all__ = ["Explorer", "Stepper", "animate", "explore", "page", "picture", "serve"]

@@ -1,25 +1,22 @@
 """Runs as GIF files."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from .. import checks
-from ..agents import SwarmModel
 from . import display
 from .drawing.picture import reduced
 from .drawing.style import Scale
-from .playback import Playback, checked
+from .playback import Models, side_by_side
 
 MOST_MODELS, MOST_STEPS = 4, 1000
 
 
 def animate(
-    models: SwarmModel | Mapping[Any, SwarmModel],
+    models: Models,
     path: str | os.PathLike[str],
     steps: int = 40,
     *,
@@ -29,26 +26,44 @@ def animate(
 ) -> Path:
     """Save the next steps of a model as a GIF, a frame a step. The model stays where it is.
 
-    Args:
-        models: One, or up to four by name to show side by side, on one problem. Give them one
-            seed, and swarms of one size start alike and draw the same random numbers.
-        path: The file to write, which ends in .gif.
-        fps: Frames a second. The last frame is held for a while.
-        coordinates: As in `picture`, and so is `contours`.
+    Parameters
+    ----------
+    models : SwarmModel or dict of SwarmModel
+        One model, or up to four by name to show side by side, on one problem. Give them one seed,
+        and swarms of one size start alike and draw the same random numbers.
+    path : str or path
+        The file to write, which ends in .gif.
+    steps : int
+        How many steps to take, up to 1,000.
+    fps : float
+        Frames a second. The last frame is held for a while.
+    coordinates : (int, int), optional
+        The two coordinates to show. By default, the first two that are not fixed.
+    contours : bool
+        False leaves the landscape blank.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
+
+    Examples
+    --------
+    >>> import socialswarm as ss, tempfile
+    >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), seed=1)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ss.viewer.animate(model, f"{folder}/ring.gif", steps=2).name
+    'ring.gif'
     """
-    named = models if isinstance(models, Mapping) else {display.title(checked(models)): models}
     path, fps = Path(path), checks.number("fps", fps, 0.1, 50)
     steps = checks.whole("steps", steps, 1, MOST_STEPS)
-    checks.whole("the number of models", len(named), 1, MOST_MODELS)
     if path.suffix.lower() != ".gif":
         raise ValueError(f"path must end in .gif; got {str(path)!r}")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"path must be in a folder that exists; got {str(path)!r}")
-    runs = [Playback(model, steps) for model in named.values()]
-    starts = [f"{run.model.problem!r} at iteration {run.first}" for run in runs]
-    if len(set(starts)) > 1:
-        raise ValueError(f"models side by side must share a problem and an iteration; got {starts}")
-    picture = display.picture(named, coordinates=coordinates, contours=contours)
+    named = side_by_side(models, steps, MOST_MODELS)
+    runs, copies = list(named.values()), {name: run.model for name, run in named.items()}
+    picture = display.blank(copies, coordinates=coordinates, contours=contours)
 
     first, last = runs[0].first, max(run.reach(run.last) for run in runs)
     curves = [display.curve(run.model) for run in runs]

@@ -1,30 +1,17 @@
 """Samples an objective for a picture, without the run's noticing."""
 
-import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import perf_counter
 
-import cloudpickle
 import numpy as np
 
 from .. import checks
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
-from .drawing.space import Slice
+from .drawing.snapshot import Slice
+from .isolation import Generators, private
 
 SECONDS = 0.25  # for one slice; a call that is under way cannot be cut short
 COARSEST, FINEST = 8, 64  # cells along a side
-
-
-def private(problem: Problem) -> Problem:
-    """The problem with a copy of its function, and so of any counter or generator in that."""
-    if isinstance(problem.function, BuiltIn):
-        return problem
-    try:
-        return problem.replace(function=cloudpickle.loads(cloudpickle.dumps(problem.function)))
-    except Exception:  # it cannot be copied, but a problem without `reset` declares no state
-        return problem
 
 
 class Landscape:
@@ -43,7 +30,12 @@ class Landscape:
         self.obstacle = "" if checks.flag("contours", contours) else "contours are off"
         if problem.reset is not None:
             self.obstacle = "no contours: the objective keeps state"
-        self.problem = problem if self.obstacle else private(problem)
+        self.problem = problem
+        if not (self.obstacle or isinstance(problem.function, BuiltIn)):
+            try:
+                self.problem = private(problem)
+            except Exception:
+                self.obstacle = "no contours: the objective cannot be copied"
         self._last: tuple[bytes, Slice] | None = None
 
     def __call__(self, point: np.ndarray) -> Slice:
@@ -110,16 +102,6 @@ class Landscape:
         points[:, self.shown] = cells
         if self.problem.bounds is not None:
             points = np.clip(points, *self.problem.bounds.T)
-        with _global_generators_kept(), np.errstate(all="ignore"):
-            return self.problem.values(points)
-
-
-@contextmanager
-def _global_generators_kept() -> Iterator[None]:
-    """A noisy objective may draw from them, and its run must get the same noise as if unseen."""
-    python, numpy = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
+        with Generators().in_use(), np.errstate(all="ignore"):
+            # One key for all points gives a noisy objective the same draws at each.
+            return self.problem.values(points, np.zeros(len(points), np.uint64))

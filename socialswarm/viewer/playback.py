@@ -1,84 +1,132 @@
-"""A model's coming steps, taken on a fork and kept for viewing."""
+"""A model's coming steps, taken on a private copy and kept for viewing."""
 
 import copy
-from collections.abc import Hashable
-from typing import Any
+import dataclasses
+import math
+from collections.abc import Callable, Mapping, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple
 
-from PIL.Image import Image
+import numpy as np
+import pandas as pd
 
 from .. import checks
 from ..agents import Particle, SwarmModel
 from ..agents.explanation import Explanation, explain
 from . import display
-from .landscape import private
+from .drawing.snapshot import Snapshot, Spread
+from .isolation import Generators, private
+
+Models = SwarmModel | Mapping[Any, SwarmModel]
+
+MOST_STEPS, MEMORY = 10_000, 5e8  # steps and bytes that a playback keeps, unless told how many
 
 
-def picture(
-    model: SwarmModel,
-    particle: Hashable | None = None,
-    *,
-    coordinates: tuple[int, int] | None = None,
-    contours: bool = True,
-) -> Image:
-    """The picture that a model shows in a notebook, as a Pillow image: `.save("swarm.png")`.
+class Change(NamedTuple):
+    """An intervention, made after a step."""
 
-    Args:
-        particle: The label of one to mark.
-        coordinates: The two to show. By default, the first two that are not fixed.
-        contours: False leaves the landscape blank, and never calls the objective.
-    """
-    titled = {display.title(checked(model)): model}
-    blank = display.picture(titled, coordinates=coordinates, contours=contours)
-    return display.draw(blank, model, None if particle is None else model.particle(particle).index)
-
-
-def checked(model: Any) -> SwarmModel:
-    if not isinstance(model, SwarmModel):
-        raise TypeError(f"model must be an ss.SwarmModel(swarm, problem, seed); got {model!r}")
-    return model
-
-
-def detached(model: Any) -> SwarmModel:
-    """A fork that can be stepped without the model's, or its objective's, noticing."""
-    if checked(model).problem.reset is not None:
-        raise ValueError(
-            f"the objective of {model.problem.name!r} keeps state, which stepping a copy of the "
-            "model would change; call model.step() yourself, and show the model after each"
-        )
-    fork = model.fork()
-    fork.problem = private(model.problem)
-    return fork
+    step: int
+    words: str
+    make: Callable[[SwarmModel], None]
 
 
 class Playback:
-    """Steps a fork as far as it is asked to. No step is taken twice, so going back is exact."""
+    """Steps a copy as far as it is asked to. No step is taken twice, so going back is exact."""
 
-    def __init__(self, model: SwarmModel, steps: int) -> None:
-        self.model = detached(model)
-        self.first, self.last = model.iteration, model.iteration + checks.whole("steps", steps)
+    def __init__(self, model: SwarmModel, steps: int | None) -> None:
         n, d = model.positions.shape
-        step_size = n * (1500.0 + 80 * d) + 8 * len(model.adjacency.sources)
+        per_edge = 130 if model.swarm.rule.hears_all else 8
+        step_size = n * (2000.0 + 80 * d) + per_edge * len(model.adjacency.sources)
+        if steps is None:
+            steps = int(np.clip(MEMORY // step_size, 1, MOST_STEPS))
+        self.steps = steps = checks.whole("steps", steps)
         checks.fits(f"keeping {steps:,} steps of {n:,} particles", steps * step_size)
-        self.snapshots = [display.snapshot(self.model)]
-        self._particles = [self._copies()]
+        self.labels = model.swarm.nodes  # the user's own objects, not copies
+        self._origin = _detached(model), Generators()  # never stepped
+        self._begin(())
 
-    def reach(self, iteration: int) -> int:
-        """Step on to this iteration, and give it; or an earlier one, if the run ends there."""
-        while self.model.iteration < iteration and self.model.running:
-            self.model.step()
-            self.snapshots.append(display.snapshot(self.model))
-            self._particles.append(self._copies())
-        if not self.model.running:
-            self.last = self.model.iteration
-        return min(iteration, self.last)
+    def changed(self, changes: Sequence[Change]) -> "Playback":
+        """The same run from its start, with these changes on the way."""
+        fork = copy.copy(self)
+        fork._begin(changes)
+        return fork
 
-    def snapshot(self, iteration: int) -> display.Snapshot:
-        return self.snapshots[self.reach(iteration) - self.first]
+    def reach(self, iteration: int, deadline: float = math.inf) -> int:
+        """Step on to this iteration, and return it; or an earlier one, if the run or time ends."""
+        model = self.model
+        while model.iteration < iteration and model.running and perf_counter() < deadline:
+            with self._generators.in_use():
+                model.step()
+            self._keep()
+        if not model.running:
+            self.last = model.iteration
+        return min(iteration, model.iteration)
+
+    def snapshot(self, iteration: int, following: int | None = None) -> Snapshot:
+        """A step's snapshot, with the spread so far of the discovery that has this id."""
+        now = self.snapshots[self.reach(iteration) - self.first]
+        if following is None:
+            return now
+        table = self.cascade(following)
+        paths = table["path"][table["iteration"] <= iteration]
+        reached = [self.model.particle(path[-1]).index for path in paths]
+        sources = [self.model.particle(path[-2:][0]).index for path in paths]
+        return dataclasses.replace(now, spread=Spread(*np.array([reached, sources], int)))
+
+    def cascade(self, discovery: int) -> pd.DataFrame:
+        """Whom a discovery has reached in the steps taken."""
+        if self._cascade[0] != (key := (discovery, self.model.iteration)):
+            self._cascade = key, self.model.trace.cascade(discovery)
+        return self._cascade[1]
 
     def explain(self, iteration: int, index: int) -> Explanation:
         iteration = self.reach(iteration)
-        return explain(self._particles[iteration - self.first][index], iteration)
+        with Generators().in_use():  # it calls the rule, which may be the user's
+            return explain(self._particles[iteration - self.first][index], iteration)
 
-    def _copies(self) -> list[Particle]:
-        """Shallow copies will do: a step gives a particle new arrays, and leaves the old alone."""
-        return [copy.copy(particle) for particle in self.model.particles]
+    def _begin(self, changes: Sequence[Change]) -> None:
+        self.model, self._generators = private(self._origin)
+        self.first, self.changes = self.model.iteration, changes
+        self.last = self.first + self.steps
+        self.snapshots: list[Snapshot] = []
+        self._particles: list[list[Particle]] = []
+        self._cascade: tuple[Any, Any] = None, None
+        self._keep()
+
+    def _keep(self) -> None:
+        for change in self.changes:
+            if change.step == self.model.iteration:
+                change.make(self.model)
+        self.snapshots.append(display.snapshot(self.model))
+        # Shallow copies will do: a step gives a particle new arrays, and leaves the old alone.
+        self._particles.append([copy.copy(particle) for particle in self.model.particles])
+
+
+def side_by_side(models: Models, steps: int | None, most: int) -> dict[str, Playback]:
+    """A playback of each model by title, if they can share a picture."""
+    named = models if isinstance(models, Mapping) else {None: models}
+    checks.whole("the number of models", len(named), 1, most)
+    given = list(map(display.checked, named.values()))
+    starts = [f"{model.problem!r} at iteration {model.iteration}" for model in given]
+    if len(set(starts)) > 1:
+        raise ValueError(f"models side by side must share a problem and an iteration; got {starts}")
+    titles = [display.title(m) if name is None else str(name) for name, m in named.items()]
+    if len(set(titles)) < len(titles):
+        raise ValueError(f"models side by side need names that read differently; got {titles}")
+    return {name: Playback(model, steps) for name, model in zip(titles, given, strict=True)}
+
+
+def _detached(model: SwarmModel) -> SwarmModel:
+    advice = "call model.step() yourself, and show the model after each"
+    if model.problem.reset is not None:
+        raise ValueError(
+            f"the objective of {model.problem.name!r} keeps state, which stepping a copy of the "
+            f"model would change; {advice}"
+        )
+    try:
+        return private(model)
+    except Exception as error:
+        raise ValueError(
+            f"the model cannot be copied ({error}), so stepping it here could change its run; "
+            + advice
+        ) from error

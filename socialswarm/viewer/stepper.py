@@ -1,113 +1,125 @@
-"""A notebook widget that steps through a run, forward and back."""
+"""The stepper and the live page, in a notebook."""
 
-import html
 from collections.abc import Hashable
 from typing import Any
 
 from .. import checks
-from ..agents import SwarmModel
 from ..agents.explanation import Explanation
-from . import display
-from .drawing.picture import as_png
-from .extras import require
-from .playback import Playback
+from .playback import Models
+from .player import Player
 
 
 class Stepper:
-    """Buttons to go back, forward, play and jump to a step, and a menu to pick a particle.
+    """Controls in a notebook to go through a run, forward and back.
 
-    It steps a fork, so the model stays where it is. Where widgets cannot run, as on a code host,
+    You can also pick a particle to read its move, follow a discovery, and try a change in a fork.
+    It steps a copy, so the model stays where it is. Where widgets cannot run, as on a code host,
     it shows as a still picture.
 
-    Args:
-        steps: How far past the model's present step it can go.
-        particle: The label of the one to pick at first.
-        coordinates: As in `picture`, and so is `contours`.
+    Parameters
+    ----------
+    model : SwarmModel, dict of SwarmModel, or None
+        One model, or up to three by name to show side by side. None gives menus that make one.
+    steps : int or None
+        How far past the model's present step it can go. None is as far as about 500 MB holds, up
+        to 10,000 steps.
+    particle : label, optional
+        The particle to pick at first.
+    coordinates : (int, int), optional
+        The two coordinates to show. By default, the first two that are not fixed.
+    contours : bool
+        False leaves the landscape blank.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), seed=1)
+    >>> stepper = ss.viewer.Stepper(model, steps=20, particle=3)
+    >>> stepper.iteration = 10
+    >>> stepper, stepper.explanation.iteration, model.iteration
+    (<Stepper: step 10 of 20>, 10, 0)
     """
 
     def __init__(
         self,
-        model: SwarmModel,
-        steps: int = 100,
+        model: Models | None,
+        steps: int | None = 100,
         *,
         particle: Hashable | None = None,
         coordinates: tuple[int, int] | None = None,
         contours: bool = True,
     ) -> None:
-        require("notebook", "The stepper")
-        import ipywidgets as w
+        from .widget import Controls
 
-        self._run = run = Playback(model, steps)
-        titled = {display.title(model): model}
-        self._picture = display.picture(titled, coordinates=coordinates, contours=contours)
-
-        span = {"value": run.first, "min": run.first, "max": run.last}
-        self.back = w.Button(description="Back", layout={"width": "5em"})
-        self.forward = w.Button(description="Forward", layout={"width": "6.5em"})
-        self.play = w.Play(**span, interval=400, show_repeat=False)
-        self.slider = w.IntSlider(**span, readout=False, continuous_update=False)
-        self.jump = w.BoundedIntText(**span, description="Step", layout={"width": "12em"})
-        labels = [(str(label), i) for i, label in enumerate(model.swarm.nodes)]
-        self.menu = w.Dropdown(options=[("(none)", -1), *labels], description="Particle")
-        self.menu.layout.width = "16em"
-        self.image = w.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
-        self.text = w.HTML()
-        controls = [self.back, self.forward, self.play, self.slider, self.jump, self.menu]
-        self.widget = w.VBox([w.HBox(controls), self.image, self.text])
-
-        self.particle = particle
-        self.back.on_click(lambda _: self.slider.set_trait("value", self.iteration - 1))
-        self.forward.on_click(lambda _: self.slider.set_trait("value", self.iteration + 1))
-        w.jslink((self.play, "value"), (self.slider, "value"))
-        self.jump.observe(lambda change: self.slider.set_trait("value", change.new), "value")
-        self.slider.observe(self._redraw, "value")
-        self.menu.observe(self._redraw, "value")
-        self._redraw()
+        self._player = Player(model, steps, coordinates=coordinates, contours=contours)
+        self._pick(particle)
+        self.widget = Controls(self._player)
 
     @property
     def iteration(self) -> int:
         """The step that is shown. Set it to jump."""
-        return self.slider.value
+        return self._player.step
 
     @iteration.setter
     def iteration(self, value: int) -> None:
-        value = checks.whole("iteration", value, self._run.first, self._run.last)
-        self.slider.value = self.play.value = self._run.reach(value)
+        value = checks.whole("iteration", value, self._player.first, self._player.last)
+        for run in self._player.runs:
+            run.reach(value)
+        self._player.go(value)
+        self.widget.frame = self._player.frame()
 
     @property
     def particle(self) -> Hashable | None:
         """The label of the particle that is picked, or None. Set it to pick."""
-        return None if self.menu.value < 0 else self._run.model.swarm.nodes[self.menu.value]
+        picked = self._player.picked
+        return None if picked is None else self._player.labels[picked]
 
     @particle.setter
     def particle(self, label: Hashable | None) -> None:
-        self.menu.value = -1 if label is None else self._run.model.particle(label).index
+        self._pick(label)
+        self.widget.frame = self._player.frame()
 
     @property
     def explanation(self) -> Explanation | None:
-        """The picked particle's move in the step that is shown."""
-        return None if self.menu.value < 0 else self._run.explain(self.iteration, self.menu.value)
+        """The picked particle's move in the step that is shown, in the first model."""
+        picked = self._player.picked
+        return None if picked is None else self._player.runs[0].explain(self.iteration, picked)
 
-    def _redraw(self, change: Any = None) -> None:
-        run, trouble = self._run, ""
-        try:
-            t = run.reach(self.iteration)
-        except Exception as error:  # a widget's callback has no cell to raise in
-            t = run.model.iteration
-            trouble = f"Step {t + 1} raised {error!r}"
-            self.play.playing = False
-        self.slider.max = self.play.max = self.jump.max = run.last
-        self.slider.value = self.jump.value = t
-        self.back.disabled, self.forward.disabled = t == run.first, t == run.last
-        picked = None if self.menu.value < 0 else self.menu.value
-        curve = display.curve(run.model)[: t + 1]
-        self.image.value = as_png(self._picture.draw([run.snapshot(t)], [curve], picked=picked))
-        words = trouble or self.explanation or "Pick a particle to see its move in numbers."
-        self.text.value = f'<pre style="line-height: 1.3">{html.escape(str(words))}</pre>'
+    def _pick(self, label: Hashable | None) -> None:
+        if label is not None and label not in self._player.labels:
+            raise KeyError(f"the graph has no node {label!r}")
+        self._player.pick(None if label is None else self._player.labels.index(label))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        still = {"text/plain": repr(self), "image/png": bytes(self.image.value)}
-        return self.widget._repr_mimebundle_(**options) | still
+        bundle, _ = self.widget._repr_mimebundle_(**options)
+        return bundle | {"text/plain": repr(self), "image/png": self._player.png}
 
     def __repr__(self) -> str:
-        return f"<Stepper: step {self.iteration} of {self._run.last}>"
+        return f"<Stepper: step {self.iteration} of {self._player.last}>"
+
+
+def page(model: Models | None = None, *, steps: int | None = None, **options: Any) -> Stepper:
+    """Show the live page in a notebook.
+
+    Parameters
+    ----------
+    model : SwarmModel or dict of SwarmModel, optional
+        One model, or up to three by name. Reset goes back to them as they are now. With none, the
+        page has menus for the network, the problem, the rule, the links and the seed.
+    steps : int, optional
+        How far it can go. By default, as far as about 500 MB holds, up to 10,000 steps.
+    **options
+        `coordinates` and `contours`, as in `picture`.
+
+    Returns
+    -------
+    Stepper
+        End a cell with it.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> ss.viewer.page(steps=50)
+    <Stepper: step 0 of 50>
+    """
+    return Stepper(model, steps, **options)

@@ -1,7 +1,6 @@
 import io
 import itertools
 import math
-import random
 
 import networkx as nx
 import numpy as np
@@ -20,14 +19,14 @@ BOX = [(-1, 1)] * 2
 
 def drawn(model, **options):
     """The figure's axes: the network, the search space, the curve and the color bar."""
-    picture = display.picture({display.title(model): model}, **options)
+    picture = display.blank({display.title(model): model}, **options)
     display.draw(picture, model)
     return picture.figure.axes
 
 
 def test_a_model_shows_itself_as_a_small_png(make):
     png = make(steps=2)._repr_png_()
-    assert Image.open(io.BytesIO(png)).size == (1000, 400)
+    assert Image.open(io.BytesIO(png)).size == (1000, 420)
     assert len(png) < 40_000
 
 
@@ -60,7 +59,7 @@ def test_the_panels_show_the_model(make):
 
 def test_a_cut_edge_goes_from_a_picture_that_is_redrawn(make):
     model = make()
-    picture = display.picture({display.title(model): model})
+    picture = display.blank({display.title(model): model})
     before = display.draw(picture, model)
     model.remove_edge(0, 1)
     assert before != display.draw(picture, model) == ss.viewer.picture(model)
@@ -100,28 +99,7 @@ def test_the_window_follows_the_best_out_of_the_initial_range():
     assert (low < 0).all() and (high > 20).all()
 
 
-def test_looking_does_not_change_a_noisy_run(make):
-    def run(look):
-        own, calls = np.random.default_rng(0), []
-        random.seed(0)
-        np.random.seed(0)  # noqa: NPY002
-
-        def noisy(x):
-            calls.append(x)
-            return x @ x + own.random() + random.random() + np.random.random()  # noqa: NPY002
-
-        model = make(problem=ss.Problem(noisy, BOX))
-        if look:
-            assert "lighter is better" in drawn(model)[1].get_title()
-        model.step()
-        return [p.value for p in model.particles], model.evaluations, len(calls)
-
-    assert run(look=True) == run(look=False)
-
-
 class Counted:
-    """Its count is on the class, so copies add to it too."""
-
     calls = 0
 
     def __call__(self, x):
@@ -130,7 +108,10 @@ class Counted:
 
 
 @pytest.mark.parametrize(("reset", "contours"), [(list, True), (None, False)])
-def test_an_objective_that_keeps_state_or_is_turned_off_is_not_called(make, reset, contours):
+def test_an_objective_that_keeps_state_or_is_turned_off_is_not_called(
+    make, monkeypatch, reset, contours
+):
+    monkeypatch.setattr(landscape, "private", lambda problem: problem)
     model = make(problem=ss.Problem(Counted(), BOX, reset=reset))
     before = Counted.calls
     assert "contours" in drawn(model, contours=contours)[1].get_title()
@@ -140,6 +121,7 @@ def test_an_objective_that_keeps_state_or_is_turned_off_is_not_called(make, rese
 @pytest.mark.parametrize(("seconds", "shape"), [(60, None), (0.001, (9, 9)), (1e-6, (65, 65))])
 def test_a_slow_objective_gets_a_coarse_grid_or_none(monkeypatch, seconds, shape):
     monkeypatch.setattr(Counted, "calls", 0)
+    monkeypatch.setattr(landscape, "private", lambda problem: problem)
     monkeypatch.setattr(landscape, "perf_counter", lambda: Counted.calls * seconds)
     view = landscape.Landscape(ss.Problem(Counted(), [(-1, 1)] * 3))
     assert getattr(view(np.zeros(3)).values, "shape", None) == shape

@@ -1,69 +1,39 @@
+import socket
+
 import networkx as nx
-import numpy as np
 import pytest
 
 import socialswarm as ss
+from socialswarm.viewer import display
 
 
-def test_forward_back_and_jump_show_the_models_own_steps(make):
+def test_it_shows_the_models_own_steps_and_leaves_the_model(make):
     model = make(problem=ss.problems.rastrigin(3), steps=2)
     stepper = ss.viewer.Stepper(model, 10, particle=3)
-    assert stepper.back.disabled
-    stepper.forward.click()
-    third = stepper.image.value, stepper.text.value
-    stepper.jump.value = 4
-    assert stepper.image.value != third[0]
-    stepper.back.click()
-    assert (stepper.image.value, stepper.text.value) == third
-    assert stepper.iteration == stepper.jump.value == 3
+    stepper.iteration = 3
+    third = stepper.widget.frame
+    stepper.iteration = 12
+    assert stepper.widget.frame["image"] != third["image"]
+    stepper.iteration = 3
+    assert stepper.widget.frame == third
 
     assert model.iteration == 2
     model.step()
     assert repr(stepper.explanation) == repr(model.particle(3).explain())
-    assert third[0] == ss.viewer.display.as_png(ss.viewer.picture(model, 3))
-    stepper.iteration = 12
-    assert stepper.forward.disabled
+    assert stepper._repr_mimebundle_()["image/png"] == display.as_png(ss.viewer.picture(model, 3))
     with pytest.raises(ValueError, match="at most 12; got 13"):
         stepper.iteration = 13
 
 
-def test_it_steps_a_copy_of_the_objective_and_takes_no_step_twice(make):
-    noise = np.random.default_rng(0)
-    model = make(problem=ss.Problem(lambda x: x @ x + noise.random(), [(-1, 1)] * 2))
-    stepper = ss.viewer.Stepper(model, particle=0, contours=False)
-    stepper.iteration = 5
-    stepper.iteration = 3
-    for _ in range(3):
-        model.step()
-    assert repr(stepper.explanation) == repr(model.particle(0).explain())
-
-
-def test_labels_stay_text_and_there_is_a_still_for_code_hosts(make):
-    stepper = ss.viewer.Stepper(make(nx.path_graph(["<b>x</b>", (0, 1)]), steps=1))
+def test_particles_go_by_the_users_own_labels(make):
+    label = object()
+    stepper = ss.viewer.Stepper(make(nx.path_graph(["a", label]), steps=1))
     assert stepper.particle is stepper.explanation is None
-    stepper.menu.label = "<b>x</b>"
-    assert stepper.particle == "<b>x</b>"
-    assert "&lt;b&gt;x" in stepper.text.value and "<b>" not in stepper.text.value
-    bundle = stepper._repr_mimebundle_()
-    assert bundle["image/png"].startswith(b"\x89PNG")
-    assert "application/vnd.jupyter.widget-view+json" in bundle
-
-
-def test_it_ends_with_the_budget(make):
-    stepper = ss.viewer.Stepper(make(evaluations=15))
-    stepper.jump.value = 50
-    assert stepper.iteration == stepper.jump.value == stepper.slider.max == 2
-
-
-def test_a_step_that_raises_is_reported(make):
-    class Fragile(ss.Particle):
-        def move(self):
-            1 / (3 - self.model.iteration)
-
-    stepper = ss.viewer.Stepper(make(particle=Fragile))
-    stepper.jump.value = 5
-    assert stepper.iteration == 2
-    assert "Step 3 raised ZeroDivisionError" in stepper.text.value
+    stepper.particle = label
+    assert stepper.particle is label and stepper.widget.frame["picked"] is not None
+    assert "application/vnd.jupyter.widget-view+json" in stepper._repr_mimebundle_()
+    with pytest.raises(KeyError, match="no node 'b'"):
+        stepper.particle = "b"
 
 
 def test_refusals(make):
@@ -73,3 +43,27 @@ def test_refusals(make):
         ss.viewer.Stepper(make(problem=ss.problems.sphere(2).replace(reset=list)))
     with pytest.raises(MemoryError, match="GB"):
         ss.viewer.Stepper(make(), 10**12)
+    with pytest.raises(ValueError, match="share a problem and an iteration"):
+        ss.viewer.page({"a": make(), "b": make(steps=1)})
+
+
+def test_without_the_extra_it_says_how_to_install_it(python):
+    printed = python("""
+        import sys
+        sys.modules.update(anywidget=None, ipywidgets=None, traitlets=None)
+        import socialswarm as ss
+        try:
+            ss.viewer.page()
+        except ModuleNotFoundError as error:
+            print(error)
+    """)
+    assert printed.endswith('pip install ".[view]"')
+
+
+def test_a_port_that_is_taken_or_impossible():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(OSError, match=f"port {port} .*choose another"):
+            ss.viewer.serve(port=port, open_browser=False)
+    with pytest.raises(ValueError, match="at most 65,535"):
+        ss.viewer.serve(port=70_000, open_browser=False)

@@ -1,7 +1,6 @@
 """The search space of a snapshot: particles on a landscape, or their bits as a raster."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from .snapshot import Snapshot
+from .snapshot import Slice, Snapshot
 from .style import PICKED, STAR, Panel, shortened
 
 BANDS = ListedColormap([str(gray) for gray in np.linspace(1, 0.62, 8)]).with_extremes(
@@ -18,19 +17,8 @@ BANDS = ListedColormap([str(gray) for gray in np.linspace(1, 0.62, 8)]).with_ext
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
-    """An objective along one or two of its coordinates."""
-
-    coordinates: tuple[int, ...]
-    window: np.ndarray  # a row (low, high) for each of them
-    values: np.ndarray | None  # on an even grid over the window, x along the last axis
-    maximize: bool
-    note: str  # what is shown, or why nothing is
-
-
 class SpacePanel(Panel):
-    def __init__(self, ax: Axes, labels: list[Hashable]) -> None:
+    def __init__(self, ax: Axes, labels: Sequence[Hashable]) -> None:
         super().__init__(ax)
         self.labels = labels
         self._slice: Slice | None = None
@@ -74,13 +62,13 @@ class SpacePanel(Panel):
         edge = np.clip(xy, *np.transpose([self.ax.get_xlim(), self.ax.get_ylim()]))
         within, size = (edge == xy).all(axis=1), 6.5 if len(xy) <= 60 else 4
         for which, marker in ((within, "o"), (~within & np.isfinite(edge).all(axis=1), "X")):
-            if which.any():
+            if (which := which & ~now.removed).any():
                 self.particles(edge[which], size, colors[which], now.improved[which], marker=marker)
         if np.isfinite(now.best_values[now.leader]):
             self.dots(best, 11, zorder=5, **STAR)
         if picked is not None:
             self.pick(edge[picked], size)
-        outside = np.count_nonzero(~within)
+        outside = np.count_nonzero(~within & ~now.removed)
         note = ground.note + f"; ✖ {outside:,} out of view" * bool(outside)
         self.ax.set_title(note, fontsize=8, y=1)
 

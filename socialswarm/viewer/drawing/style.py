@@ -12,6 +12,7 @@ from ...plots.style import COLORS, plain
 
 SHADES = colormaps["viridis"].with_extremes(bad="white")  # from the worst, dark, to the best
 REACHED, IMPROVED, PICKED = COLORS[0], COLORS[1], "#E4007C"
+OUTDATED, CUT = COLORS[5], "#C00000"
 STAR: dict[str, Any] = {"marker": "*", "color": "white", "edgecolor": "black", "linewidth": 0.7}
 
 
@@ -75,6 +76,11 @@ class Panel:
 
     def pick(self, xy: np.ndarray, size: float) -> None:
         self.dots(xy, size + 7, color="none", edgecolor=PICKED, linewidth=2, zorder=6)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """A number with its noun, as in "1 step" and "2 steps"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def shortened(text: Any, most: int) -> str:

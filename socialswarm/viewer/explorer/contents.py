@@ -8,7 +8,9 @@ import pandas as pd
 
 from ... import checks
 from ...flow import Trace
-from ..drawing.network import MOST_EDGES, places
+from ..drawing.network import MOST_EDGES
+from ..drawing.placement import places
+from ..drawing.style import counted
 
 Table = dict[str, np.ndarray]
 
@@ -34,8 +36,9 @@ class Contents:
         self.notes: list[str] = []
         found, ancestry = trace.discoveries, trace.ancestry()
         self.summary = (
-            f"{len(self.names):,} particles made {len(found):,} discoveries "
-            f"in {trace.iterations:,} steps"
+            f"{counted(len(self.names), 'particle')} made "
+            f"{counted(len(found), 'discovery', 'discoveries')} "
+            f"in {counted(trace.iterations, 'step')}"
         )
         records = np.asarray(trace.records)
         line = ancestry["id"].to_numpy()

@@ -14,7 +14,7 @@ from bokeh.plotting import figure
 from bokeh.resources import INLINE
 
 from ...plots.style import COLORS, GRAY
-from ..drawing.style import PICKED, REACHED
+from ..drawing.style import PICKED, REACHED, counted
 from .contents import Contents
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
@@ -88,7 +88,7 @@ TABLES = {
 def page(contents: Contents, title: str) -> str:
     """The whole page as HTML."""
     shown = {
-        name: bk.ColumnDataSource({field: [] for field in fields.split()})
+        name: bk.ColumnDataSource({field: [] for field in fields.split()}, name=name)
         for name, fields in SHOWN.items()
     }
     shown["influence"] = bk.ColumnDataSource(contents.influence.round(4).to_dict("list"))
@@ -157,8 +157,8 @@ def _opening(contents: Contents, title: str) -> str:
     sentences = [
         f"{contents.summary}. A discovery is a particle's new personal best, and "
         f"{'higher' if trace.maximize else 'lower'} values are better.",
-        f"The final best, {best['value']:.6g}, was built on the discoveries of {builders:,} "
-        f"particle{'s' * (builders != 1)}.",
+        f"The final best, {best['value']:.6g}, was built on the discoveries of "
+        f"{counted(builders, 'particle')}.",
     ]
     if top["guided"] > 0:
         sentences.append(

@@ -1,0 +1,97 @@
+"""The live page's menus, and the models that a set of choices describes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from .. import problems, topologies
+from ..agents import SwarmModel
+from ..swarm import Swarm
+from ..swarm.rules import RULES
+
+Choices = dict[str, str]
+
+NONE = "none"
+PROBLEMS: dict[str, Callable[[], problems.Problem]] = {
+    **{
+        f"{make.__name__}, {d}-D": partial(make, d)
+        for d in (2, 30)
+        for make in (problems.sphere, problems.rastrigin, problems.griewank, problems.rosenbrock)
+    },
+    "schaffer f6, 2-D": problems.schaffer_f6,
+    "ackley, 2-D": partial(problems.ackley, 2),
+    "schwefel, 2-D": partial(problems.schwefel, 2),
+    **{f"20 peaks, {bits} bits": partial(problems.peaks, bits, 20, seed=1) for bits in (20, 100)},
+}
+
+
+class Menu(NamedTuple):
+    """A menu on the page. One with no options is a box to type in."""
+
+    label: str
+    hint: str
+    default: str
+    options: list[str]
+
+
+MENUS = {
+    "network": Menu("Network", "Who can hear whom", "ring", list(topologies.NAMED)),
+    "beside": Menu(
+        "Beside it", "A second network, from the same start", NONE, [NONE, *topologies.NAMED]
+    ),
+    "particles": Menu(
+        "Particles", "The size of the swarm", "20", ["5", "9", "12", "20", "30", "50", "100", "200"]
+    ),
+    "problem": Menu("Problem", "What the swarm searches", "rastrigin, 2-D", list(PROBLEMS)),
+    "rule": Menu("Rule", "How a particle moves", "Constriction", list(RULES)),
+    "seed": Menu("Seed", "The same seed gives the same run", "1", []),
+    "link_failure": Menu(
+        "Link failure", "The chance that a link fails in a step", "0", ["0", "0.1", "0.3", "0.7"]
+    ),
+}
+DEFAULTS = {name: menu.default for name, menu in MENUS.items()}
+
+
+def choose(choices: Choices, name: str, value: str) -> Choices:
+    """The choices with one changed. A rule for bits goes with a problem of bits, and only so."""
+    choices = choices | {name: value}
+    binary, bits = RULES[choices["rule"]].binary, PROBLEMS[choices["problem"]]().bits is not None
+    if binary != bits and name == "problem":
+        choices["rule"] = "Binary" if bits else DEFAULTS["rule"]
+    elif binary != bits:
+        choices["problem"] = "20 peaks, 100 bits" if binary else DEFAULTS["problem"]
+    return choices
+
+
+def models(choices: Choices) -> dict[str, SwarmModel]:
+    """A model for each network chosen. An error speaks of the menus, not of Python's settings."""
+    seed = choices["seed"].strip()
+    if not (seed.isdecimal() and len(seed) <= 18):
+        raise ValueError(f"Seed must be a whole number of up to 18 digits, not “{seed}”.")
+    settings: dict[str, Any] = {"link_failure": float(choices["link_failure"])}
+    problem, rule = PROBLEMS[choices["problem"]](), RULES[choices["rule"]]()
+    return {
+        name: SwarmModel(
+            Swarm(_network(name, choices["particles"]), rule, **settings), problem, int(seed)
+        )
+        for name in (choices["network"], choices["beside"])
+        if name != NONE
+    }
+
+
+def _network(name: str, particles: str) -> nx.Graph:
+    def make(size: str) -> nx.Graph | None:
+        try:
+            return topologies.NAMED[name](int(size))
+        except ValueError:
+            return None
+
+    if (graph := make(particles)) is None:
+        sizes = [size for size in MENUS["particles"].options if make(size) is not None]
+        raise ValueError(
+            f"There is no {name} network of {particles} particles. "
+            f"Set Particles to one of {', '.join(sizes)}."
+        )
+    return graph
