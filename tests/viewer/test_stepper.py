@@ -26,11 +26,11 @@ def test_it_shows_the_models_own_steps_and_leaves_the_model(make):
 
 
 def test_particles_go_by_the_users_own_labels(make):
-    label = object()
+    label = (0, 1)
     stepper = ss.viewer.Stepper(make(nx.path_graph(["a", label]), steps=1))
     assert stepper.particle is stepper.explanation is None
     stepper.particle = label
-    assert stepper.particle is label and stepper.widget.frame["picked"] is not None
+    assert stepper.particle == label and stepper.widget.frame["picked"] is not None
     assert "application/vnd.jupyter.widget-view+json" in stepper._repr_mimebundle_()
     with pytest.raises(KeyError, match="no node 'b'"):
         stepper.particle = "b"

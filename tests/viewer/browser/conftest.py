@@ -18,7 +18,7 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 LOCAL = ("http://127.0.0.1:", "file:", "data:", "blob:")
-PATIENCE = 120_000  # milliseconds; only a failing test waits so long
+PATIENCE = 25_000  # milliseconds; only a failing test waits so long
 
 expect.set_options(timeout=PATIENCE)
 
@@ -108,7 +108,7 @@ class User:
     def pause(self):
         """Press Pause, and give the step that was on screen at that very moment."""
         status = self.button("Pause").evaluate(
-            "button => (button.click(), button.closest('.swarm').querySelector('.status').innerText)"
+            "it => (it.click(), it.closest('.swarm').querySelector('.status').innerText)"
         )
         self.wait()
         return int(re.search(r"after step (\d+)", status)[1])

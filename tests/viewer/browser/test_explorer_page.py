@@ -39,7 +39,7 @@ def arrivals(trace, discovery):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"order": "random", "rule": ss.FullyInformed(), "link_failure": 0.4}],
+    [{}, {"order": "shuffled", "rule": ss.FullyInformed(), "link_failure": 0.4}],
     ids=["plain", "many voices"],
 )
 def test_the_page_shows_the_traces_own_cascades(tab, tmp_path, settings):
@@ -52,8 +52,8 @@ def test_the_page_shows_the_traces_own_cascades(tab, tmp_path, settings):
 
 def test_every_control(tab, tmp_path, keep):
     visit(tab, tmp_path, trace := traced())
-    tab.get_by_label("Follow one of").select_option(str(record := trace.records[2]))
-    cascade = trace.cascade(record)
+    tab.get_by_label("Follow one of").select_option(index=3)
+    cascade = trace.cascade(trace.records[2])
     end = cascade["iteration"].max()
     expect(tab.get_by_text(f"By step {end} it has reached {len(cascade) - 1} of")).to_be_visible()
     tab.get_by_role("button", name="Watch it spread").click()

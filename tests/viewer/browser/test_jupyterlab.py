@@ -8,6 +8,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+import socialswarm as ss
+
 MODEL = "ss.SwarmModel(ss.Swarm(ss.topologies.ring(9)), ss.problems.rastrigin(2), seed=3)"
 CELLS = [
     f"import socialswarm as ss\nmodel = {MODEL}\nmodel.step()\npages = []",
@@ -62,12 +64,13 @@ def run(lab, cell):
 
 
 def test_the_controls_and_the_explorer_in_a_notebook(lab, user, keep):
-    model = eval(MODEL)
+    model = eval(MODEL, {"ss": ss})
     run(lab, 0)
     run(lab, 1)
     user.sees(model, 1)
     user.play(4)
-    assert (step := user.pause()) == user.step
+    step = user.pause()
+    assert step == user.step
     expect(run(lab, 2)).to_have_text(f"at 1 [{step}]")
 
     for width in (1366, 1024, 800):  # a change of layout loses nothing
@@ -93,7 +96,7 @@ def test_the_controls_and_the_explorer_in_a_notebook(lab, user, keep):
     step = user.pause()
     expect(run(lab, 2)).to_have_text(
         before.replace(", 2]", f", {step}]")
-    )  # the old run stood still
+    )  # the old one stood
 
     explorer = run(lab, 4).frame_locator("iframe")
     expect(explorer.get_by_text("was found by particle")).to_be_visible()
