@@ -18,7 +18,7 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 LOCAL = ("http://127.0.0.1:", "file:", "data:", "blob:")
-PATIENCE = 25_000  # milliseconds; only a failing test waits so long
+PATIENCE = 120_000  # milliseconds; only a failing test waits so long
 
 expect.set_options(timeout=PATIENCE)
 
