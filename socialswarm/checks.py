@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Real
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,14 +56,28 @@ def choice(name: str, value: T, allowed: Iterable[T]) -> T:
 
 
 def fits(what: str, size: float) -> None:
-    """Refuse a job of `size` bytes that this machine's memory cannot hold."""
-    if size < 2**28:
-        return
-    import psutil
-
-    memory = psutil.virtual_memory().total
-    if size > 0.8 * memory:
+    """Refuse a job of `size` bytes that the memory cannot hold."""
+    if size >= 2**28 and size > 0.8 * (memory := memory_limit()):
         raise MemoryError(
             f"{what} would need about {size / 1e9:,.1f} GB; "
-            f"this machine has {memory / 1e9:,.1f} GB of memory"
+            f"this process may use {memory / 1e9:,.1f} GB of memory"
         )
+
+
+def memory_limit(root: Path = Path("/")) -> int:
+    """Give the machine's memory in bytes, or less where a container or a cluster's job limits it.
+
+    Linux lists the process's control groups. Each of them, and each above it, may set a limit.
+    """
+    import psutil
+
+    limits, listing = [psutil.virtual_memory().total], root / "proc/self/cgroup"
+    for line in listing.read_text().splitlines() if listing.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        file = "memory.limit_in_bytes" if controllers else "memory.max"  # versions 1 and 2
+        group = Path(path.lstrip("/"))
+        for folder in (group, *group.parents):
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                text = (root / "sys/fs/cgroup" / controllers / folder / file).read_text()
+                limits.append(int(text))
+    return min(limits)

@@ -26,6 +26,14 @@ class Engine(Protocol):
     def p(self) -> np.ndarray:
         """Personal bests, (trials, n, d)."""
 
+    @property
+    def best_costs(self) -> np.ndarray:
+        """The personal bests' costs, (trials, n)."""
+
+    @property
+    def active(self) -> np.ndarray:
+        """False for a removed particle, (trials, n)."""
+
     def advance(
         self, t: int, steps: int, allowance: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray | None]:
@@ -85,10 +93,9 @@ class StepCosts:
 class BatchRun:
     """One batch on its way to the budget, and what has become of each trial.
 
-    Args:
-        checkpoints: Where to read the curves, in the budget's unit. With None the batch must be
-            one trial, whose every iteration is kept in `history`.
-        on_trace: Takes a trial's number and its trace, when its budget is spent.
+    The curves are read at `checkpoints`, in the budget's unit. With None the batch must be one
+    trial, whose every iteration is kept in `history`. `on_trace` takes a trial's number and its
+    trace when its budget is spent, and `tracker` is a `tracks.Tracker`.
     """
 
     def __init__(
@@ -99,9 +106,10 @@ class BatchRun:
         budget: Budget,
         checkpoints: np.ndarray | None,
         on_trace: Callable[[int, Any], None] | None = None,
+        tracker: Any = None,
     ) -> None:
-        self.engine, self.problem, self.budget = engine, problem, budget
-        self.checkpoints, self.on_trace = checkpoints, on_trace
+        self.engine, self.problem, self.seeds, self.budget = engine, problem, seeds, budget
+        self.checkpoints, self.on_trace, self.tracker = checkpoints, on_trace, tracker
         trials, self.n, d = engine.x.shape
         self.priority = priorities(seeds, self.n)
         self.goal = np.nan if problem.criterion is None else problem.sign * problem.criterion
@@ -124,6 +132,8 @@ class BatchRun:
         pace = 16 if isinstance(self.problem.function, BuiltIn) else 1  # steps between calls
         while len(self.live):
             began, steps = time.perf_counter(), self.next_steps(1 if every_step else pace)
+            if self.tracker:
+                steps = self.tracker.before_steps(self, steps)
             with np.errstate(all="ignore"):
                 self.step(steps)
             seconds = time.perf_counter() - began
@@ -168,6 +178,8 @@ class BatchRun:
             self.note_best(within, was_in_budget)
             self.unevaluated = np.isnan(within.costs[:, -1])
         self.t += steps
+        if self.tracker:
+            self.tracker.after_steps(self)
 
         used = (self.total_evaluations if self.by_evaluations else self.total_iterations)[live]
         stalled = np.zeros(len(live), bool)
@@ -175,8 +187,8 @@ class BatchRun:
             idle = (taken.spent[:, :-1] == taken.spent[:, -1:]).sum(axis=1)
             self.idle[live] = np.where(idle == steps, self.idle[live] + steps, idle)
             stalled = self.idle[live] >= budget.patience
-        met = np.isfinite(self.met_iteration[live]) | np.isnan(self.goal)
         self.close(np.flatnonzero(was_in_budget & (stalled | (used >= budget.amount))))
+        met = np.isfinite(self.met_iteration[live]) | np.isnan(self.goal)
         ended = stalled | (used >= np.where(met, budget.amount, budget.limit))
         if ended.any():
             self.stop_reason[live[stalled]] = "stalled"
@@ -238,6 +250,8 @@ class BatchRun:
         self.curves[trials] = np.where(
             np.isnan(self.curves[trials]), self.cost[trials, None], self.curves[trials]
         )
+        if self.tracker:
+            self.tracker.close(self, k)
         if self.on_trace:
             for place, trial in zip(k.tolist(), trials.tolist(), strict=True):
                 trace: Any = self.engine.take_trace(place)

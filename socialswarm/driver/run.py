@@ -1,7 +1,7 @@
 """One trial, start to finish."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,32 +14,82 @@ from ..swarm.search_space import spatial_diversity
 from . import engines
 from .budget import PATIENCE, Budget
 from .loop import BatchRun
+from .noise import NoisyRun, is_noisy
 from .progress import progress_bar
+from .tracks import Tracker, check_has_bests
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """What one trial found. All but the `total_` and `_to_criterion` figures are at the budget."""
+    """What one trial found, from `run`.
 
-    best_value: float  # infinitely bad if the objective never gave a finite value
+    All but the `total_` and `_to_criterion` figures are read at the budget.
+
+    Attributes
+    ----------
+    best_value : float
+        The best value found. Infinitely bad if the objective never gave a finite one. For a noisy
+        objective, the mean of 100 fresh evaluations of `best_position`.
+    best_position : numpy.ndarray
+        Where it was found.
+    success : bool or None
+        Whether the criterion was met. None if the problem has none.
+    iterations_to_criterion, evaluations_to_criterion : float
+        When it was met: inf if never, and NaN if the problem has none.
+    iterations, evaluations : int
+        Spent within the budget.
+    total_iterations, total_evaluations : int
+        Spent in all, with running on.
+    non_finite : int
+        Evaluations that gave NaN or an infinite value.
+    diverged : bool
+        Whether the swarm exploded.
+    stop_reason : str
+        "iterations", "evaluations", "criterion", "stalled" or "callback".
+    curve, curve_evaluations : numpy.ndarray
+        The best value after each iteration, and the evaluations spent by then. Entry 0 is the
+        initial swarm's.
+    diversity : numpy.ndarray or None
+        On request, the particles' mean distance from their centroid after each iteration.
+    particle_bests : pandas.DataFrame or None
+        On request, each particle's `best_value` and `best_position`, by node.
+    trace : Trace or None
+        On request, who learned what from whom.
+    seed : int
+        The seed, which repeats the trial.
+    engine : str
+        The engine that ran it.
+    settings : dict
+        The settings of the algorithm, the problem and the budget.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> result = ss.run(ss.Swarm(ss.topologies.ring(10)), ss.problems.sphere(2), 200, seed=1)
+    >>> result.best_value < 0.01, result.message
+    (True, 'the iterations are spent')
+    """
+
+    best_value: float
     best_position: np.ndarray
-    success: bool | None  # whether it met the criterion; None if the problem has none
-    iterations_to_criterion: float  # inf if it did not; NaN if the problem has none
+    success: bool | None
+    iterations_to_criterion: float
     evaluations_to_criterion: float
     iterations: int
     evaluations: int
-    total_iterations: int  # with any that it ran on for
+    total_iterations: int
     total_evaluations: int
-    non_finite: int  # evaluations that gave NaN or ±inf
+    non_finite: int
     diverged: bool
-    stop_reason: str  # "iterations", "evaluations", "criterion", "stalled" or "callback"
-    curve: np.ndarray  # the best value after each iteration; [0] is the initial swarm's
-    curve_evaluations: np.ndarray  # evaluations spent by then
-    diversity: np.ndarray | None  # the particles' mean distance from their centroid by then
+    stop_reason: str
+    curve: np.ndarray
+    curve_evaluations: np.ndarray
+    diversity: np.ndarray | None
     trace: Trace | None
     seed: int
     engine: str
     settings: dict[str, Any]
+    particle_bests: Any = None
 
     @property
     def message(self) -> str:
@@ -78,7 +128,9 @@ def run(
     seed: int | None = None,
     engine: str = "auto",
     trace: bool = False,
+    positions: bool = False,
     diversity: bool = False,
+    particle_bests: bool = False,
     run_on: int | None = None,
     patience: int = PATIENCE,
     callback: Callable[[int, float, np.ndarray], Any] | None = None,
@@ -86,20 +138,46 @@ def run(
 ) -> Result:
     """Run one trial of a `Swarm` or `GeneticAlgorithm` on a `Problem` or an `ioh` problem.
 
-    Args:
-        iterations: The budget in steps; 1,000 if no budget is given.
-        evaluations: The budget in evaluations, which is met exactly.
-        seed: Fixes every random number. By default one is drawn, and reported in the result.
-        engine: "auto", "agents", "numpy" or "compiled". All give the same result.
-        trace: Record who learned what from whom.
-        diversity: Record the swarm's spatial diversity at each step, which is slower.
-        run_on: If the criterion is not met within the budget, go on until it is or until this
-            many iterations or evaluations have passed in all.
-        patience: End as "stalled" after this many iterations in a row without an evaluation.
-        callback: Called with the iteration, best value and best position after each step of
-            the budget. It stops the run by returning True or raising StopIteration.
-        progress: Show a progress bar if the run takes more than two seconds.
+    Parameters
+    ----------
+    algorithm : Swarm or GeneticAlgorithm
+        What searches.
+    problem : Problem or ioh problem
+        What it searches.
+    iterations : int, optional
+        The budget in steps; 1,000 if no budget is given.
+    evaluations : int, optional
+        The budget in evaluations, which is met exactly.
+    seed : int, optional
+        Fixes every random number. By default one is drawn, and reported in the result.
+    engine : {"auto", "agents", "numpy", "compiled"}
+        All give the same result.
+    trace : bool
+        Record who learned what from whom.
+    positions : bool
+        Keep every particle's position at every step, as the trace's `trajectory`.
+    diversity : bool
+        Record the swarm's spatial diversity at each step, which is slower.
+    particle_bests : bool
+        Keep each particle's final best.
+    run_on : int, optional
+        If the criterion is not met within the budget, go on until it is or until this many
+        iterations or evaluations have passed in all.
+    patience : int
+        End as "stalled" after this many iterations in a row without an evaluation.
+    callback : callable, optional
+        Called with the iteration, the best value seen and its position after each step of the
+        budget. It stops the run by returning True or raising StopIteration.
+    progress : bool
+        Show a progress bar if the run takes more than two seconds.
 
+    Returns
+    -------
+    Result
+        What the trial found.
+
+    Examples
+    --------
     >>> import socialswarm as ss
     >>> result = run(ss.Swarm(ss.topologies.ring(10)), ss.problems.sphere(2), 200, seed=1)
     >>> result.success, result.evaluations, len(result.curve)
@@ -108,24 +186,34 @@ def run(
     problem, seed = as_problem(problem), draws.seed_or_new(seed)
     budget = Budget.of(iterations, evaluations, run_on, patience)
     trace, diversity = checks.flag("trace", trace), checks.flag("diversity", diversity)
+    if checks.flag("positions", positions) and not trace:
+        raise ValueError("positions are kept in the trace, so positions=True needs trace=True")
     if not (callback is None or callable(callback)):
         raise TypeError(f"callback must be callable or None; got {callback!r}")
     engines.check(algorithm, problem, budget, trace)
+    if checks.flag("particle_bests", particle_bests):
+        check_has_bests(algorithm)
     if run_on is not None and problem.criterion is None:
         raise ValueError(f"run_on needs a criterion to run on to, and {problem.name!r} has none")
     steps = budget.iterations(algorithm.size)
     what = f"a trace of {steps * algorithm.size:,} entries" if trace else f"{steps:,} iterations"
-    checks.fits(what, 32.0 * steps + trace * trace_size(steps, algorithm.size))
+    each_step = 32.0 + positions * 16.0 * algorithm.size * problem.dimensions
+    checks.fits(what, each_step * steps + trace * trace_size(steps, algorithm.size))
     engine = engines.choose(engine, algorithm, problem, budget, [1])
     seeds = draws.counter(seed)
     traces: list[Trace] = []
     spreads: list[float] = []
+    trajectory: list[np.ndarray] = []
+    noisy = is_noisy(problem)
+    tracker = Tracker((), np.empty(0), True, 1, noisy) if particle_bests else None
 
     def watch(batch_run: BatchRun) -> bool:
         used = batch_run.evaluations if batch_run.by_evaluations else batch_run.iterations
         advance_bar(int(used[0]))
         if batch_run.total_iterations[0] > batch_run.iterations[0]:  # running on
             return False
+        if positions:
+            trajectory.append(batch_run.engine.x[0].astype(float))
         if diversity:
             with np.errstate(all="ignore"):
                 spreads.append(float(spatial_diversity(batch_run.engine.x[0].astype(float))))
@@ -141,8 +229,11 @@ def run(
     with progress_bar(budget.amount, budget.unit, progress) as advance_bar:
         batch = engines.start(engine, [algorithm], [problem], seeds, trace)
         on_trace = (lambda _, made: traces.append(made)) if trace else None
-        batch_run = BatchRun(batch, problem, seeds, budget, None, on_trace)
-        batch_run.run(watch, every_step=diversity or callback is not None)
+        kind = NoisyRun if noisy else BatchRun
+        batch_run = kind(batch, problem, seeds, budget, None, on_trace, tracker)
+        batch_run.run(watch, every_step=diversity or positions or callback is not None)
+    if positions:
+        traces[0] = replace(traces[0], trajectory=np.array(trajectory))
 
     row = {name: column.tolist()[0] for name, column in batch_run.columns().items()}
     row["success"] = None if problem.criterion is None else bool(row["success"])
@@ -155,6 +246,7 @@ def run(
         curve_evaluations=spent,
         diversity=np.array(spreads) if diversity else None,
         trace=traces[0] if trace else None,
+        particle_bests=tracker and _by_node(algorithm, tracker),
         seed=seed,
         engine=engine,
         settings={
@@ -163,3 +255,10 @@ def run(
             "budget": asdict(budget),
         },
     )
+
+
+def _by_node(swarm: Any, tracker: Tracker) -> Any:
+    import pandas as pd
+
+    bests = {"best_value": tracker.values[0], "best_position": list(tracker.positions[0])}
+    return pd.DataFrame(bests, pd.Index(swarm.nodes, name="node", tupleize_cols=False))

@@ -1,4 +1,4 @@
-"""A study's three tables: its rows, curves and positions, and the columns that its design adds."""
+"""The columns of a study's tables: those that its trials give, and those that its design adds."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..topologies.description import MEASURES
-from .manifest import Graphs, Record
+from .graphs import Graphs
+from .manifest import Record
 
 IDENTITY = ["trial_id", "algorithm", "problem", "trial", "seed"]
 OUTCOMES = [
@@ -26,36 +27,66 @@ OUTCOMES = [
     "stop_reason",
 ]
 GRAPH_MEASURES = [name for name in MEASURES if name != "nodes"]
-DERIVED = ["replicate", "particles", "maximize", "budget_unit", "graph_id", *GRAPH_MEASURES]
+DERIVED = [
+    "replicate",
+    "particles",
+    "maximize",
+    "budget_unit",
+    "optimum",
+    "graph_id",
+    *GRAPH_MEASURES,
+]
 POSITIONS = ["best_position", "first_position", "first_value"]
-RESERVED = [*IDENTITY, *OUTCOMES, *DERIVED, *POSITIONS, "graph", "row", "curve"]
-PROBED = 10  # trials of a condition that keep their first point, to check the objective against
+PARTICLES = ["particle_values", "particle_positions"]
+RESERVED = [*IDENTITY, *OUTCOMES, *DERIVED, *POSITIONS, *PARTICLES, "graph", "node", "row", "curve"]
+FIRST_POINTS = 10  # trials of a condition that keep their first point, to check the objective
 
 
 def stored_columns(record: Record) -> dict[str, list[str]]:
-    """What each table holds of what the trials gave."""
+    """Give what each table holds of what the trials gave. The results come last."""
     settings = record["settings"]
+    checkpoints = settings["checkpoints"]
+    tracks = [f"{name}@{at}" for name in settings.get("track", ()) for at in checkpoints]
     return {
+        "curves": ["trial_id", *(f"{at}" for at in checkpoints)],
+        **({"tracks": ["trial_id", *tracks]} if tracks else {}),
+        "positions": ["trial_id", *POSITIONS, *(PARTICLES if "particle_bests" in settings else ())],
         "results": [*IDENTITY, *OUTCOMES, *settings["flow"]],
-        "curves": ["trial_id", *(f"{at}" for at in settings["checkpoints"])],
-        "positions": ["trial_id", *POSITIONS],
     }
 
 
 def part(identity: pa.Table, batches: list[dict[str, np.ndarray]], record: Record) -> pa.Table:
-    """One task's trials, with the columns of all three tables. `identity` has a row a trial."""
+    """Give one task's trials, with the columns of all tables. `identity` has a row a trial."""
+    settings = record["settings"]
+    for name in settings["flow"]:
+        check_alike(name, {batch[name].ndim == 2 for batch in batches})
     given = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-    identity, names = identity.take(given["row"]), stored_columns(record)
+    identity = identity.take(given.pop("row"))
     columns: dict[str, Any] = dict(zip(IDENTITY, identity.columns, strict=True))
-    columns |= {name: given[name] for name in names["results"] if name not in IDENTITY}
+    given[""] = given.pop("curve")
+    for prefix in ["", *(f"{name}@" for name in settings.get("track", ()))]:
+        names = (f"{prefix}{at}" for at in settings["checkpoints"])
+        columns |= zip(names, np.ascontiguousarray(given.pop(prefix).T), strict=True)
+    everyone, early = np.ones(len(identity), bool), identity["trial"].to_numpy() < FIRST_POINTS
+    for name, values in given.items():
+        kept = early if name == "first_position" else everyone
+        columns[name] = _lists(values, kept) if values.ndim == 2 else values
     columns["success"] = pa.array(given["success"] == 1, mask=np.isnan(given["success"]))
-    columns |= zip(names["curves"][1:], np.ascontiguousarray(given["curve"].T), strict=True)
-    columns["best_position"] = _lists(given["best_position"], np.ones(len(identity), bool))
-    columns["first_position"] = _lists(
-        given["first_position"], identity["trial"].to_numpy() < PROBED
-    )
-    columns["first_value"] = given["first_value"]
     return pa.table(columns)
+
+
+def of_nodes(rows: pa.Table) -> list[str]:
+    """Give the columns that hold a list a trial, such as a value for each node."""
+    return [field.name for field in rows.schema if pa.types.is_large_list(field.type)]
+
+
+def check_alike(name: str, for_each_node: set[bool]) -> None:
+    """Refuse a flow measure that gave one number in some trials, and one a node in others."""
+    if len(for_each_node) > 1:
+        raise ValueError(
+            f"flow measure {name!r} must give one number in every trial, or a value for each node "
+            "in every trial; it gave both. Where it has no values for the nodes, return {}"
+        )
 
 
 def _lists(rows: np.ndarray, kept: np.ndarray) -> pa.Array:
@@ -64,13 +95,13 @@ def _lists(rows: np.ndarray, kept: np.ndarray) -> pa.Array:
 
 
 def gather(tables: Iterable[pa.Table | None], columns: list[str]) -> pa.Table | None:
-    """Some columns of several tables as one."""
+    """Join some columns of several tables."""
     present = [table.select(columns).replace_schema_metadata() for table in tables if table]
     return pa.concat_tables(present) if present else None
 
 
 def lookup(table: pa.Table | None, trial_ids: Any) -> pa.Table:
-    """The rows of these trials, in their order."""
+    """Give the rows of these trials, in their order."""
     if table is not None and table["trial_id"].equals(trial_ids):
         return table
     if table is None or (rows := pc.index_in(trial_ids, table["trial_id"])).null_count:
@@ -79,7 +110,7 @@ def lookup(table: pa.Table | None, trial_ids: Any) -> pa.Table:
 
 
 def in_order(rows: pa.Table, record: Record) -> pa.Table:
-    """Each trial once: by algorithm and problem as the record lists them, then by number."""
+    """Give each trial once: by algorithm and problem as the record lists them, then by number."""
     algorithm, problem = (_codes(rows, record, kind) for kind in ("algorithm", "problem"))
     trial = rows["trial"].to_numpy()
     key = (algorithm * len(record["problems"]) + problem) * (trial.max() + 1) + trial
@@ -92,41 +123,66 @@ def _codes(rows: pa.Table, record: Record, kind: str) -> np.ndarray:
 
 
 def assemble(rows: pa.Table, record: Record, graphs: Graphs) -> pd.DataFrame:
-    """The table that users see: what the trials gave, and what the design says of each."""
-    table = rows.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    """Give the table that users see: what the trials gave, and what the design says of each."""
+    plain = rows.drop_columns(of_nodes(rows))
+    table = plain.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     table["diverged"] = table["diverged"].astype(bool)
+    return pd.concat([table, design(rows, record, graphs)], axis=1)
+
+
+def design(rows: pa.Table, record: Record, graphs: Graphs) -> pd.DataFrame:
+    """Give the columns that the design adds to these rows."""
     settings = record["settings"]
     algorithms, problems = list(record["algorithms"].values()), list(record["problems"].values())
     algorithm, problem = (_codes(rows, record, kind) for kind in ("algorithm", "problem"))
-    replicate = table["trial"].to_numpy() // settings["repeats"]
+    replicate = rows["trial"].to_numpy() // settings["repeats"]
 
-    counts = np.array([len(entry["particles"]) for entry in algorithms])
-    member = (counts.cumsum() - counts)[algorithm] + np.where(counts[algorithm] > 1, replicate, 0)
+    def each_row(lists: list[list[Any]], codes: np.ndarray) -> tuple[list[Any], np.ndarray]:
+        """Join lists that have an entry a replicate, or one for all, and index them by row."""
+        counts = np.array(list(map(len, lists)))
+        places = (counts.cumsum() - counts)[codes] + np.where(counts[codes] > 1, replicate, 0)
+        return [entry for entries in lists for entry in entries], places
+
+    sizes, places = each_row([entry["particles"] for entry in algorithms], algorithm)
     added: dict[str, Any] = {
         "replicate": replicate,
-        "particles": np.concatenate([entry["particles"] for entry in algorithms])[member],
+        "particles": np.array(sizes)[places],
         "maximize": np.array([entry["settings"]["maximize"] for entry in problems])[problem],
         "budget_unit": pd.Series([settings["budget"]["unit"]]).array.take(0 * problem),
     }
+    optima, places = each_row(
+        [_padded(e, "optima", "instances", [None]) for e in problems], problem
+    )
+    if any(optimum is not None for optimum in optima):
+        added["optimum"] = np.array(optima, float)[places]
     for prefix, entries, codes in (
         ("graph", algorithms, algorithm),
         ("problem", problems, problem),
     ):
         for name in dict.fromkeys(name for entry in entries for name in entry["columns"]):
-            taken = name in table or name in DERIVED or name in added
+            taken = name in rows.column_names or name in DERIVED or name in added
             levels = _levels([entry["columns"] for entry in entries], name)
             added[f"{prefix}_{name}" if taken else name] = levels.take(codes)
-    ids = [graph_id for entry in algorithms for graph_id in entry.get("graphs", [None])]
-    added["graph_id"] = pd.Series(ids).array.take(member)
+    ids, places = each_row([entry.get("graphs", [None]) for entry in algorithms], algorithm)
+    added["graph_id"] = pd.Series(ids).array.take(places)
+    measured = [_padded(e, "measured", "particles", e.get("graphs", [None])) for e in algorithms]
+    ids, places = each_row(measured, algorithm)
     for name in GRAPH_MEASURES:
-        values = np.array([graphs.get(graph_id, {}).get(name) for graph_id in ids], float)[member]
+        values = np.array([graphs.get(graph_id, {}).get(name) for graph_id in ids], float)[places]
         if not np.isnan(values).all():
             added[name] = values
-    return pd.concat([table, pd.DataFrame(added)], axis=1)
+    return pd.DataFrame(added)
+
+
+def _padded(entry: Record, key: str, like: str, otherwise: list[Any]) -> list[Any]:
+    """Give an entry's list, which may lack the replicates that only an older version ran."""
+    if not entry.get(key):
+        return otherwise
+    return entry[key] + [None] * (len(entry[like]) - len(entry[key]))
 
 
 def _levels(conditions: list[Mapping[str, Any]], name: str) -> Any:
-    """A factor's level in each condition. Levels of mixed kinds, None among them, become text."""
+    """Give a factor's level in each condition. Levels of mixed kinds, or with None, become text."""
     kinds = {float if type(c[name]) is int else type(c[name]) for c in conditions if name in c}
     if len(kinds) > 1 or type(None) in kinds:
         return pd.Series([str(c[name]) if name in c else None for c in conditions]).array

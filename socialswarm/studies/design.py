@@ -3,12 +3,15 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
 import networkx as nx
 
 from .. import checks
+from ..driver.budget import Budget
+from ..driver.task import Recording
 from ..genetic import GeneticAlgorithm
 from ..problems.problem import as_problem
 from ..swarm import Swarm
@@ -23,18 +26,45 @@ class Condition(NamedTuple):
     members: list[Any]  # one a replicate, or one for all
 
     def member(self, replicate: int) -> Any:
+        """Give the algorithm or problem of one replicate."""
         return of_replicate(self.members, replicate)
 
 
+@dataclasses.dataclass(frozen=True)
+class Design:
+    """All that decides a study's rows."""
+
+    algorithms: list[Condition]
+    problems: list[Condition]
+    trials: int
+    repeats: int
+    seed: int
+    paired: bool
+    budget: Budget
+    recording: Recording
+    graph_measures: bool
+
+    @property
+    def replicates(self) -> int:
+        """How many graphs or instances each family gives."""
+        return -(-self.trials // self.repeats)
+
+    @cached_property
+    def conditions(self) -> dict[str, dict[str, Condition]]:
+        """The "algorithms" and the "problems", each by name."""
+        sides = {"algorithms": self.algorithms, "problems": self.problems}
+        return {kind: {each.name: each for each in side} for kind, side in sides.items()}
+
+
 def of_replicate(entries: list[Any], replicate: int) -> Any:
-    """The entry of one replicate, in a list that has one for each or one for all."""
+    """Give the entry of one replicate, in a list that has one for each or one for all."""
     return entries[replicate if len(entries) > 1 else 0]
 
 
 def algorithm_conditions(
     algorithms: Mapping[str, Any], factors: Mapping[str, Any], seed: int, replicates: int
 ) -> list[Condition]:
-    """Every algorithm, and every level of a graph family, crossed with the factors."""
+    """Cross every algorithm, and every level of a graph family, with the factors."""
     if not isinstance(algorithms, Mapping) or not algorithms:
         raise ValueError(f"algorithms must map at least one name to a swarm; got {algorithms!r}")
     if not isinstance(factors, Mapping):
@@ -55,7 +85,7 @@ def algorithm_conditions(
 
 
 def problem_conditions(problems: Any, seed: int, replicates: int) -> list[Condition]:
-    """Every problem, and every level of a problem family."""
+    """Give every problem, and every level of a problem family."""
     if not isinstance(problems, Iterable) or isinstance(problems, str):
         problems = [problems]
     named = problems.items() if isinstance(problems, Mapping) else ((None, p) for p in problems)
@@ -91,7 +121,7 @@ def _bases(algorithms: Mapping[str, Any], seed: int, replicates: int) -> Iterato
 
 
 def _levels(name: str, given: Any) -> list[tuple[str, Any, Any]]:
-    """A factor's name, and each level as shown and as used."""
+    """Give a factor's name, and each level as shown and as used."""
     if name == "graph":
         raise ValueError("graphs are crossed with the factors already: give them as algorithms")
     if isinstance(given, str) or not isinstance(given, Collection) or not len(given):
@@ -102,7 +132,7 @@ def _levels(name: str, given: Any) -> list[tuple[str, Any, Any]]:
 
 
 def _with(algorithm: Any, name: str, level: Any) -> Any:
-    """The algorithm with one setting changed. "rule.phi" names a setting of its rule."""
+    """Give the algorithm with one setting changed. "rule.phi" names a setting of its rule."""
     if name.startswith("rule.") and isinstance(algorithm, Swarm):
         fields = [f"rule.{field.name}" for field in dataclasses.fields(algorithm.rule)]
         if not fields:

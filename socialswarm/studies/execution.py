@@ -1,28 +1,29 @@
 """Hands a study's trials to threads, processes or an executor, and gathers what they finish."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-import cloudpickle
 import loky
+import pyarrow as pa
 
 from .. import checks
-from ..driver.batch import Finished, Task, call
-from ..flow import MEASURES
+from ..driver.task import Finished, Task
 from ..problems.built_in import BuiltIn
-from . import probes
+from . import own_code, reruns, workers
 
 CLUSTER_TASKS = 1024  # handed to an executor at once, since its size is unknown
 
-Submit = Callable[[Task], Future[Finished]]
+Job = Callable[..., tuple[Finished, str | None]]  # takes a heartbeat, if there is one
+Submit = Callable[[Job], Future[Any]]
 
 
-def workers(jobs: int, executor: Any) -> int:
-    """How many workers `jobs` asks for."""
+def count_workers(jobs: int, executor: Any) -> int:
+    """Give how many workers `jobs` asks for."""
     if executor is not None:
         if not hasattr(executor, "submit"):
             raise TypeError(f"executor must be a concurrent.futures executor; got {executor!r}")
@@ -31,80 +32,144 @@ def workers(jobs: int, executor: Any) -> int:
     return loky.cpu_count() if jobs == -1 else checks.whole("jobs, unless -1 for all cores,", jobs)
 
 
-def execute(
-    groups: list[Task],
-    jobs: int,
-    executor: Any,
-    check: bool,
-    deliver: Callable[[Finished], None],
-    tick: Callable[[], None],
-) -> None:
-    """Run all trials of `groups`. `deliver` and `tick` are called in this thread."""
-    # An objective that keeps state, such as a logger, must stay in this process.
-    alone = jobs == 1 and executor is None
-    here = [group for group in groups if alone or group.problems[0].reset]
-    away = [group for group in groups if not (alone or group.problems[0].reset)]
-    _gather(here, 1, lambda task: _done(task.run(tick)), 1, deliver, tick)
-    if executor is not None:
-        executor = executor.get_executor() if hasattr(executor, "get_executor") else executor
-        if check and not isinstance(executor, ThreadPoolExecutor):
-            _check_workers(executor, away)
-        _gather(away, 32, _shipper(executor), CLUSTER_TASKS, deliver, tick)
-        return
-    if chosen := [group for group in away if _releases_gil(group)]:
-        with _threads(jobs) as submit:
-            _gather(chosen, jobs, submit, 2 * jobs, deliver, tick)
-    if chosen := [group for group in away if not _releases_gil(group)]:
-        # Workers that are kept from an earlier study hold the user's modules as they were then.
-        pool = loky.get_reusable_executor(jobs, reuse=False if _with_own_code(chosen) else "auto")
+class Running(NamedTuple):
+    """A task that has been handed out."""
+
+    group: int
+    task: Task
+    code: set[Hashable]  # the own code that it runs
+    checking: set[Hashable]  # the part of that for which it is the first task
+
+
+@dataclass
+class Execution:
+    """Runs groups of trials. `deliver` and `tick` are called in this thread.
+
+    The first task that runs some code of the user's also checks it, and nothing that rests on that
+    code is delivered until the check has passed.
+    """
+
+    identity: pa.Table  # which trial each row is
+    stored: bool  # whether the results go into a folder
+    deliver: Callable[[Finished], None]
+    tick: Callable[[], None]
+    checked: set[Hashable] = field(default_factory=set)
+
+    def run(self, groups: list[Task], jobs: int, executor: Any) -> None:
+        """Run all trials of `groups`."""
+        # An objective that keeps state, such as a logger, must stay in this process.
+        alone = jobs == 1 and executor is None
+        here = [group for group in groups if alone or group.problems[0].reset]
+        away = [group for group in groups if not (alone or group.problems[0].reset)]
+        self._gather(here, 1, lambda job: _done(job(self.tick)), 1)
+        if executor is not None:
+            executor = executor.get_executor() if hasattr(executor, "get_executor") else executor
+            self._send(away, executor, 32, CLUSTER_TASKS)
+            return
+        if chosen := [group for group in away if _releases_gil(group)]:
+            with _threads(jobs) as submit:
+                self._gather(chosen, jobs, submit, 2 * jobs)
+        if chosen := [group for group in away if not _releases_gil(group)]:
+            # Workers that are kept from an earlier study hold the user's modules as they were then.
+            reuse = False if any(map(self._code, chosen)) else "auto"
+            pool = loky.get_reusable_executor(jobs, reuse=reuse)
+            try:
+                self._send(chosen, pool, jobs, 2 * jobs)
+            except BaseException:
+                pool.shutdown(wait=True, kill_workers=True)
+                raise
+
+    def _send(self, groups: list[Task], executor: Executor, jobs: int, most: int) -> None:
+        seen: set[Hashable] = set()
+        for group in groups:
+            if (code := self._code(group)) - seen:
+                names = (self._name(group, kind) for kind in ("algorithm", "problem"))
+                workers.check(executor, group.part(0, 1), *names)
+                seen |= code
+        self._gather(groups, jobs, partial(workers.send, executor), most)
+
+    def _name(self, task: Task, column: str = "trial_id", k: int = 0) -> str:
+        return self.identity[column][int(task.rows[k])].as_py()
+
+    def _code(self, group: Task) -> set[Hashable]:
+        """Give a key for each piece of own code that a group runs."""
+        objective = own_code.own_code(group.problems[0]) and self._name(group, "problem")
+        flow = bool(own_code.own_measures(group.recording.flow))
+        return {key for key in (own_code.sources(group.algorithms[0]), objective, flow) if key}
+
+    def _gather(self, groups: list[Task], jobs: int, submit: Submit, most: int) -> None:
+        pace: dict[int, float] = {}
+        running: dict[Future[Any], Running] = {}
+        codes = [self._code(group) for group in groups]
         try:
-            if check:
-                _check_workers(pool, chosen)
-            _gather(chosen, jobs, _shipper(pool), 2 * jobs, deliver, tick)
-        except BaseException:
-            pool.shutdown(wait=True, kill_workers=True)
-            raise
+            for number, task in _tasks(groups, jobs, pace):
+                new = codes[number] - self.checked
+                self.checked |= new
+                future = submit(partial(_work, task, bool(new), self.stored))
+                running[future] = Running(number, task, codes[number], new)
+                while len(running) >= most:
+                    self._collect(running, pace)
+            while running:
+                self._collect(running, pace)
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _collect(self, running: dict[Future[Any], Running], pace: dict[int, float]) -> None:
+        unsure: set[Hashable] = set()
+        free = []
+        for future, each in running.items():
+            free += [] if each.code & unsure else [future]
+            unsure |= each.checking
+        done = wait(free, timeout=0.2, return_when=FIRST_COMPLETED).done
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            if isinstance(error := future.exception(), Exception):
+                raise RuntimeError(self._lost(running, error)) from error
+            (number, task, _, checking), (finished, doubt) = running.pop(future), future.result()
+            if doubt:
+                raise ValueError(f"the study stopped at {self._name(task)!r}, because {doubt}")
+            if not finished.batches:  # all of it failed, so the next task must check instead
+                self.checked -= checking
+            pace[number] = finished.seconds / len(task) + 1e-9
+            self.deliver(finished)
+        self.tick()
+
+    def _lost(self, running: dict[Future[Any], Running], error: Exception) -> str:
+        lost = [
+            each.task for future, each in running.items() if future.done() and future.exception()
+        ]
+        spans = [
+            repr(self._name(task)) + (f" to {self._name(task, k=-1)!r}" if len(task) > 1 else "")
+            for task in lost[:4]
+        ]
+        return (
+            f"a worker was lost while it ran one of the trials {', '.join(spans)} "
+            f"({type(error).__name__}). The objective may have crashed or ended its process, or "
+            "memory may have run out: jobs=1 shows a crash here, and fewer jobs need less memory. "
+            "Trials that are in a folder already are kept"
+        )
 
 
-def _with_own_code(groups: list[Task]) -> list[Task]:
-    """One trial for each mix of the user's own code."""
-    mixes: dict[Any, Task] = {}
-    for group in groups:
-        algorithm, problem = group.algorithms[0], group.problems[0]
-        code = tuple(getattr(algorithm, name) for name in probes.own_code(algorithm))
-        function = getattr(problem.function, "__code__", type(problem.function))
-        if code or probes.is_own(problem) or not set(group.flow.values()) <= set(MEASURES.values()):
-            mixes.setdefault((code, function), group.part(0, 1))
-    return list(mixes.values())
-
-
-def _check_workers(executor: Executor, groups: list[Task]) -> None:
-    """Workers import the user's modules anew, and so miss any change made to them here."""
-    for task in _with_own_code(groups):
-        there = executor.submit(call, cloudpickle.dumps(partial(probes.all_of, task)))
-        for what, does in probes.all_of(task).items():
-            if there.result()[what] != does and probes.all_of(task)[what] == does:  # not noise
-                raise ValueError(
-                    f"the {what} does something else in a worker process. Does it read a "
-                    "variable that was set after its module was imported? Pass that as an "
-                    "argument, with functools.partial, or use jobs=1"
-                )
+def _work(
+    task: Task, check: bool, stored: bool, heartbeat: Callable[[], Any] = lambda: None
+) -> tuple[Finished, str | None]:
+    """Run a task, and say what is wrong with its own code if it is the one to check that."""
+    finished = task.run(heartbeat)
+    if check and finished.batches:
+        return finished, reruns.check_first(task, finished.batches[0], stored, heartbeat)
+    return finished, None
 
 
 def _releases_gil(group: Task) -> bool:
     return group.engine == "compiled" and not (
-        group.flow or getattr(group.algorithms[0], "rewire", None)
+        group.recording.flow or getattr(group.algorithms[0], "rewire", None)
     )
 
 
-def _done(finished: Finished) -> Future[Finished]:
-    future: Future[Finished] = Future()
-    future.set_result(finished)
+def _done(result: Any) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_result(result)
     return future
-
-
-def _shipper(executor: Executor) -> Submit:
-    return lambda task: executor.submit(call, cloudpickle.dumps(task.run))
 
 
 @contextmanager
@@ -117,7 +182,7 @@ def _threads(jobs: int) -> Iterator[Submit]:
 
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            yield lambda task: pool.submit(task.run, heartbeat)
+            yield lambda job: pool.submit(job, heartbeat)
         finally:
             stop.set()
 
@@ -133,39 +198,10 @@ def _tasks(groups: list[Task], jobs: int, pace: dict[int, float]) -> Iterator[tu
     for number, group in enumerate(groups):
         built_in = isinstance(group.problems[0].function, BuiltIn)
         least, start = min(group.batch_size if built_in else 1, fair), 0
+        if own_code.own_code(group.algorithms[0]):  # two trials show state that they would share
+            least = max(least, min(2, group.batch_size))
         while start < len(group):
             size = int((0.5 if built_in else 2.0) / pace.get(number, float("inf")))
             task = group.part(start, max(least, min(size, left // (2 * jobs))))
             yield number, task
             start, left = start + len(task), left - len(task)
-
-
-def _gather(
-    groups: list[Task],
-    jobs: int,
-    submit: Submit,
-    most: int,
-    deliver: Callable[[Finished], None],
-    tick: Callable[[], None],
-) -> None:
-    pace: dict[int, float] = {}
-    running: dict[Future[Finished], tuple[int, int]] = {}
-
-    def collect() -> None:
-        done = wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done
-        for future in sorted(done, key=lambda future: future.exception() is not None):
-            (number, size), finished = running.pop(future), future.result()
-            pace[number] = finished.seconds / size + 1e-9
-            deliver(finished)
-        tick()
-
-    try:
-        for number, task in _tasks(groups, jobs, pace):
-            running[submit(task)] = number, len(task)
-            while len(running) >= most:
-                collect()
-        while running:
-            collect()
-    finally:
-        for future in running:
-            future.cancel()

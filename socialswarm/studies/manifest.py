@@ -1,90 +1,97 @@
 """A study's settings as plain data, and back. The record is what `study.json` holds."""
 
-import hashlib
 import json
+import platform
 from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
 from typing import Any
-
-import networkx as nx
-import numpy as np
 
 from .. import problems
 from ..genetic import GeneticAlgorithm
 from ..problems.problem import Problem, as_problem, is_ioh
 from ..swarm import AdaptiveRandom, Schedule, Swarm
-from ..swarm.adjacency import Adjacency
 from ..swarm.rules import RULES
-from ..topologies.labels import decode, encode
-from .design import Condition, of_replicate
-from .probes import own_code
+from .design import Condition, Design, of_replicate
+from .graphs import Graphs, GraphWriter, graph_of
+from .own_code import own_code
 
 Record = dict[str, Any]
-Graphs = dict[str, dict[str, Any]]  # by id, as the rows of `graphs.parquet`
+
+FORMAT = 1
+KINDS = ("algorithms", "problems")
+# Lists with an entry a replicate, or one for all. Only the first kind can change a trial.
+DECIDING, DESCRIBING = ("graphs", "instances", "particles"), ("measured", "optima")
+RETIRED = ("own_code_behavior", "own_flow_behavior")  # the fingerprints of version 0.1
 
 
-def add_graph(graphs: Graphs, adjacency: Adjacency, drawing: tuple[str, Mapping[Any, Any]]) -> str:
-    """Put a graph among `graphs`. Give its id, which depends on its nodes and edges alone."""
-    nodes = json.dumps(list(map(encode, adjacency.nodes)))
-    edges = adjacency.sources.astype("<i4"), adjacency.targets.astype("<i4"), adjacency.weights
-    content = b"".join([nodes.encode(), bytes([adjacency.directed]), *(a.tobytes() for a in edges)])
-    name, places = drawing
-    graph_id = hashlib.sha256(content).hexdigest()[:16]
-    if graph_id not in graphs:
-        xy = np.array([places[node] for node in adjacency.nodes] if places else [], float).ravel()
-        graphs[graph_id] = {
-            **{"graph_id": graph_id, "name": name, "labels": nodes, "directed": adjacency.directed},
-            **dict(zip(("sources", "targets", "weights"), edges, strict=True)),
-            "pos": xy,
-        }
-    return graph_id
+def study_record(design: Design, graphs: Graphs) -> Record:
+    """Give a study's record, without the fingerprints. Its graphs are added to `graphs`."""
+    kept, smallest = design.recording, min(m.size for c in design.algorithms for m in c.members)
+    writer = GraphWriter(graphs, design.graph_measures, design.budget.iterations(smallest))
+    asked = {"track": sorted(kept.track), "particle_bests": kept.particle_bests}
+    names = {kind: list(design.conditions[kind]) for kind in KINDS}
+    record = {
+        "socialswarm_format": FORMAT,
+        "settings": {
+            "seed": design.seed,
+            "paired": design.paired,
+            "repeats": design.repeats,
+            "budget": asdict(design.budget),
+            "checkpoints": kept.checkpoints.tolist(),
+            "flow": sorted(kept.flow),
+            **{name: value for name, value in asked.items() if value},
+        },
+        "algorithms": {each.name: _algorithm_record(each, writer) for each in design.algorithms},
+        "problems": {each.name: _problem_record(each) for each in design.problems},
+        "planned": [{**names, "trials": design.trials}],
+        "versions": [_versions()],
+    }
+    return json.loads(json.dumps(record))  # as it will read from a folder
 
 
-def graph_of(row: Mapping[str, Any]) -> nx.Graph:
-    """The graph that a row of `Graphs` describes."""
-    nodes = tuple(map(decode, json.loads(row["labels"])))
-    edges = (np.asarray(row[name]) for name in ("sources", "targets", "weights"))
-    sources, targets, weights = edges
-    graph = Adjacency(nodes, sources, targets, weights, bool(row["directed"])).graph()
-    graph.name = row["name"]
-    places = map(tuple, np.reshape(row["pos"], (-1, 2)).tolist())
-    nx.set_node_attributes(graph, dict(zip(nodes, places, strict=False)), "pos")
-    return graph
-
-
-def algorithm_record(condition: Condition, graphs: Graphs) -> Record:
-    first = condition.members[0]
-    record = {"type": type(first).__name__, "settings": first.settings()}
-    record |= {"columns": condition.columns, "particles": [m.size for m in condition.members]}
-    if isinstance(first, Swarm):
-        record["type"], record["own_code"] = "Swarm", own_code(first)
-        record["graphs"] = [add_graph(graphs, m.adjacency, m.drawing) for m in condition.members]
-        if isinstance(first.rewire, Schedule):
-            scheduled = first.rewire.adjacencies.values()
-            record["settings"]["rewire"]["graphs"] = [
-                add_graph(graphs, w, ("", {})) for w in scheduled
-            ]
-    return record
-
-
-def problem_record(condition: Condition) -> Record:
+def _entry(condition: Condition) -> Record:
+    """Give the first member's settings, and how each replicate's differ from them."""
     first, *others = (member.settings() for member in condition.members)
-    for other in (o for o in others if o["maximize"] != first["maximize"]):
-        raise ValueError(
-            f"{other['name']!r} and {first['name']!r} of one family differ in maximize"
-        )
-    changes = [{k: v for k, v in other.items() if v != first[k]} for other in others]
+    changes = [{k: o.get(k) for k in first | o if o.get(k) != first.get(k)} for o in others]
     return {"settings": first, "columns": condition.columns, "instances": [{}, *changes]}
 
 
-def algorithm_of(
-    record: Record, replicate: int, graphs: Graphs, code: Mapping[str, Any]
-) -> Swarm | GeneticAlgorithm:
-    """The algorithm of one replicate. `code` gives again whatever was the user's own."""
-    settings = dict(record["settings"])
-    if record["type"] != "Swarm":
+def _algorithm_record(condition: Condition, writer: GraphWriter) -> Record:
+    first, members = condition.members[0], condition.members
+    record = {"type": type(first).__name__, **_entry(condition)}
+    record["particles"] = [member.size for member in members]
+    if isinstance(first, Swarm):
+        record["type"], record["own_code"] = "Swarm", list(own_code(first))
+        record["graphs"] = [writer.add(m.adjacency, m.drawing) for m in members]
+        if (measured := list(map(writer.measure, members))) != record["graphs"]:
+            record["measured"] = measured
+        if isinstance(first.rewire, Schedule):
+            scheduled = first.rewire.adjacencies.values()
+            record["settings"]["rewire"]["graphs"] = list(map(writer.add, scheduled))
+    return record
+
+
+def _problem_record(condition: Condition) -> Record:
+    first = condition.members[0]
+    for other in (each for each in condition.members if each.maximize != first.maximize):
+        raise ValueError(f"{other.name!r} and {first.name!r} of one family differ in maximize")
+    return _entry(condition) | {"optima": [member.optimum for member in condition.members]}
+
+
+def instances(entry: Record) -> list[Record]:
+    """Give the whole settings of each replicate of an algorithm or a problem."""
+    return [entry["settings"] | changes for changes in entry.get("instances", [{}])]
+
+
+def algorithm_of(entry: Record, replicate: int, graphs: Graphs, code: Mapping[str, Any]) -> Any:
+    """Give the algorithm of one replicate. `code` gives again whatever was the user's own."""
+    settings = of_replicate(instances(entry), replicate)
+    if entry["type"] != "Swarm":
         return GeneticAlgorithm(**settings)
-    if set(code) != set(record["own_code"]):
-        wanted = ", ".join(f"{name}=" for name in record["own_code"]) or "none"
+    if set(code) != set(entry["own_code"]):
+        wanted = ", ".join(f"{name}=" for name in entry["own_code"]) or "none"
         raise ValueError(f"give this swarm's own code again: {wanted}; got {sorted(code)}")
     if "rule" not in code:
         rule = dict(settings["rule"])
@@ -95,14 +102,12 @@ def algorithm_of(
         else:
             scheduled = (graph_of(graphs[graph_id]) for graph_id in rewire["graphs"])
             settings["rewire"] = Schedule(dict(zip(rewire["iterations"], scheduled, strict=True)))
-    return Swarm(
-        graph_of(graphs[of_replicate(record["graphs"], replicate)]), **{**settings, **code}
-    )
+    return Swarm(graph_of(graphs[of_replicate(entry["graphs"], replicate)]), **{**settings, **code})
 
 
-def problem_of(record: Record, replicate: int, objective: Any) -> Problem:
-    """The problem of one replicate. `objective` gives the function again unless it is built in."""
-    settings = record["settings"] | of_replicate(record["instances"], replicate)
+def problem_of(entry: Record, replicate: int, objective: Any) -> Problem:
+    """Give the problem of one replicate. `objective` gives the function, unless it is built in."""
+    settings = of_replicate(instances(entry), replicate)
     function = settings.pop("function")
     settings["reset"] = None
     if isinstance(objective, Problem) or is_ioh(objective):
@@ -120,42 +125,59 @@ def problem_of(record: Record, replicate: int, objective: Any) -> Problem:
 
 
 def merged(stored: Record, new: Record) -> Record:
-    """The record of a folder once `new` has run in it. Refuses any change to what it holds."""
+    """Give one record that covers both, or refuse a setting that differs."""
     _same("", stored["settings"], new["settings"])
-    result = {**new, "versions": stored["versions"]}
-    result["versions"] += [v for v in new["versions"] if v not in stored["versions"]]
-    for kind in ("algorithms", "problems"):
+    result = new | {"code": stored.get("code", {})}
+    result["versions"] = stored["versions"] + [
+        each for each in new["versions"] if each not in stored["versions"]
+    ]
+    for kind in KINDS:
         result[kind] = dict(stored[kind])
-        for name, record in new[kind].items():
-            old = stored[kind].get(name, record)
-            kept = {}
-            for key in dict.fromkeys([*old, *record]):
-                a, b = old.get(key), record.get(key)
-                if key in ("graphs", "instances", "particles") and a and b:  # a list a replicate
-                    kept[key] = max(a, b, key=len)
-                    a, b = dict(enumerate(a[: len(b)])), dict(enumerate(b[: len(a)]))
-                _same(f"{kind[:-1]} {name!r}: {key}", a, b)
-            result[kind][name] = old | kept
+        for name, entry in new[kind].items():
+            where = f"{kind.removesuffix('s')} {name!r}"
+            result[kind][name] = _merged_entry(where, stored[kind].get(name, entry), entry)
+    plans = [
+        plan | {kind: [name for name in plan[kind] if name in stored[kind]] for kind in KINDS}
+        for plan in stored.get("planned", [])
+    ]
+    latest = new.get("planned", [])  # which comes last, and replaces the plans that it covers
+    result["planned"] = [p for p in plans if not any(_covers(q, p) for q in latest)] + latest
     return result
 
 
-def only_with_rows(record: Record, rows: Any) -> Record | None:
-    """The record without the conditions that no finished trial rests on, which may be mended."""
-    if rows is None:
-        return None
-    kept = dict(record)
-    for kind in ("algorithm", "problem"):
-        used = set(rows[kind].unique().to_pylist())
-        kept[f"{kind}s"] = {name: e for name, e in record[f"{kind}s"].items() if name in used}
-    return kept
+def _covers(plan: Record, other: Record) -> bool:
+    return plan["trials"] >= other["trials"] and all(set(plan[k]) >= set(other[k]) for k in KINDS)
+
+
+def _merged_entry(where: str, stored: Record, new: Record) -> Record:
+    stored, new = ({"instances": [{}] * len(e.get("particles", ()))} | e for e in (stored, new))
+    both = {}
+    for key in stored | new:
+        a, b = stored.get(key), new.get(key)
+        if key in DESCRIBING:
+            both[key] = max(b or [], a or [], key=len)
+        elif key in DECIDING and a and b:
+            _same(f"{where}: {key}", dict(enumerate(a[: len(b)])), dict(enumerate(b[: len(a)])))
+            both[key] = max(a, b, key=len)
+        elif key not in RETIRED:
+            _same(f"{where}: {key}", a, b)
+            both[key] = a
+    return both
 
 
 def _same(where: str, stored: Any, new: Any) -> None:
     if isinstance(stored, dict) and isinstance(new, dict):
-        for key in dict.fromkeys([*stored, *new]):
-            _same(f"{where}.{key}".lstrip("."), stored.get(key), new.get(key))
+        for key in stored | new:
+            if key not in RETIRED:
+                _same(f"{where}.{key}".lstrip("."), stored.get(key), new.get(key))
     elif stored != new:
         raise ValueError(
             f"the folder holds a study with other settings: {where} is {stored!r:.200} there and "
             f"{new!r:.200} here. Use another folder, or another name for what has changed"
         )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = ("socialswarm", "numpy", "numba", "mesa", "networkx", "pandas", "scipy", "pyarrow")
+    return {"python": platform.python_version(), **{name: version(name) for name in libraries}}

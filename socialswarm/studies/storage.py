@@ -1,10 +1,11 @@
 """A results folder: JSON and Parquet files, each written whole or not at all."""
 
+import errno
 import json
 import os
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from .manifest import Graphs, Record
+from .graphs import Graphs
+from .manifest import FORMAT, Record
 
-FORMAT = 1
 LOCK, TEMPORARY = ".lock", ".writing-"
 
 
 class Folder:
-    """While a study runs, each finished task adds a file to `parts/`. At its end they are folded
-    into the three tables and removed. A trial may be in both for a while, with the same values."""
+    """The files of one study.
+
+    While it runs, each finished task adds a file to `parts/`. At its end they are folded into the
+    tables and removed. A trial may be in both for a while, with the same values.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
@@ -37,12 +41,19 @@ class Folder:
                 f"{self.path} holds {names[0]!r} and no study; use an empty or a new folder"
             )
         self.record()
-        lock = FileLock(self.path / LOCK)
+        lock = FileLock(self.path / LOCK, fallback_to_soft=False)  # a kill would leave a soft one
         try:
             lock.acquire(timeout=1)
         except Timeout:
             print(f"Waiting for another process that is writing to {self.path}", file=sys.stderr)
             lock.acquire()
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP):
+                raise
+            raise OSError(
+                f"the file system of {self.path} has no locks ({error.strerror}), so two studies "
+                "could write to it at once. Use a folder on another disk, and copy it afterwards"
+            ) from error
         try:
             for leftover in self.path.glob(f"{TEMPORARY}*"):
                 leftover.unlink()
@@ -51,7 +62,7 @@ class Folder:
             lock.release()
 
     def record(self) -> Record | None:
-        """What `study.json` holds, if there is one."""
+        """Give what `study.json` holds, if there is one."""
         file = self.path / "study.json"
         if not file.exists():
             return None
@@ -64,13 +75,18 @@ class Folder:
             raise ValueError(f"{file} has format {version}, and this socialswarm reads {FORMAT}")
         return record
 
-    def write_design(self, record: Record, graphs: Graphs) -> None:
+    def write_record(self, record: Record) -> None:
+        """Write `study.json`."""
         self._write_json("study.json", record)
+
+    def write_graphs(self, graphs: Graphs) -> None:
+        """Write `graphs.parquet`, if there are any."""
         if graphs:
             table = pa.Table.from_pandas(pd.DataFrame(graphs.values()), preserve_index=False)
             self._write_table("graphs.parquet", table)
 
     def write_part(self, table: pa.Table) -> None:
+        """Add some finished trials."""
         (self.path / "parts").mkdir(exist_ok=True)
         self._write_table(f"parts/{uuid.uuid4().hex}.parquet", table)
 
@@ -83,9 +99,9 @@ class Folder:
         else:
             (self.path / "failures.json").unlink(missing_ok=True)
 
-    def fold(self, table: Callable[[str], pa.Table]) -> None:
+    def fold(self, names: Iterable[str], table: Callable[[str], pa.Table]) -> None:
         """Replace the parts with whole tables. A trial in the results is in the others already."""
-        for name in ("curves", "positions", "results"):
+        for name in names:
             self._write_table(f"{name}.parquet", table(name))
         for file in self.path.glob("parts/*.parquet"):
             file.unlink()
@@ -101,17 +117,20 @@ class Folder:
         return tables
 
     def table(self, name: str) -> pa.Table | None:
+        """Read a table, if it is there."""
         file = self.path / f"{name}.parquet"
         return self._read(file) if file.exists() else None
 
     def graphs(self) -> Graphs:
+        """Read the graphs."""
         table = self.table("graphs")
         if table is None and (self.path / "results.parquet").exists() and self._has_swarms():
             raise FileNotFoundError(f"{self.path / 'graphs.parquet'} is missing")
         rows = [] if table is None else table.to_pandas().to_dict("records")
-        return {row["graph_id"]: row for row in rows}
+        return {row["graph_id"]: {"complete": False} | row for row in rows}
 
     def failures(self) -> list[dict[str, Any]]:
+        """Read the trials that raised."""
         file = self.path / "failures.json"
         return json.loads(file.read_bytes()) if file.exists() else []
 
@@ -121,10 +140,16 @@ class Folder:
     @staticmethod
     def _read(file: Path) -> pa.Table:
         try:
-            with pq.ParquetFile(file) as parquet:
+            with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
                 return parquet.read()
-        except pa.ArrowInvalid as error:
-            raise ValueError(f"{file} is damaged ({error})") from None
+        except (FileNotFoundError, PermissionError):
+            raise
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            lost = "it" if file.parent.name == "parts" else "the folder"
+            raise ValueError(
+                f"{file} is damaged ({error}). Restore it from a copy, or delete {lost} and run "
+                "the study again"
+            ) from None
 
     def _write_json(self, name: str, data: Any) -> None:
         self._write(name, lambda file: file.write(json.dumps(data, indent=1).encode()))
@@ -133,6 +158,7 @@ class Folder:
         # Dictionaries and statistics cost time, and gain nothing on columns of distinct floats.
         repeating = [field.name for field in table.schema if pa.types.is_string(field.type)]
         options = {"use_dictionary": repeating, "write_statistics": False}
+        options["write_page_checksum"] = True
         self._write(name, lambda file: pq.write_table(table, file, **options))
 
     def _write(self, name: str, write: Callable[[Any], Any]) -> None:

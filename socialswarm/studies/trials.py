@@ -1,29 +1,31 @@
 """A study's finished trials, wherever each is held: in the tables of a folder, or in parts."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..problems import Problem
 from . import columns
-from .design import Condition
-from .manifest import Graphs, Record, merged
-from .probes import is_own
+from .graphs import Graphs
+from .manifest import KINDS, Record, algorithm_of, merged, problem_of
 from .storage import Folder
 
 
 @dataclass(frozen=True)
 class Trials:
+    """The rows of a study, with the record and the graphs that they rest on."""
+
     record: Record
     graphs: Graphs
     parts: list[pa.Table]
-    held: dict[str, pa.Table | None]  # those of the three tables that have been read
+    held: dict[str, pa.Table | None]  # those of the tables that have been read
     folder: Folder | None = None  # where the others are
     only: pa.ChunkedArray | None = None  # the ids to show, in order; by default all
+    _tables: dict[str, pa.Table] = field(default_factory=dict, init=False)
 
     @cached_property
     def rows(self) -> pa.Table | None:
@@ -34,56 +36,69 @@ class Trials:
         return columns.lookup(rows, self.only.filter(pc.is_in(self.only, rows["trial_id"]))) or None
 
     def table(self, name: str) -> pa.Table:
-        """The "results", "curves" or "positions" as they are stored, in the order of `rows`."""
+        """Give one of the tables as it is stored, in the order of `rows`."""
         assert self.rows is not None
-        if name != "results":
-            return columns.lookup(self._gather(name), self.rows["trial_id"])
-        design = columns.assemble(self.rows, self.record, self.graphs).iloc[
-            :, self.rows.num_columns :
-        ]
-        added = pa.Table.from_pandas(design, preserve_index=False)
-        names = self.rows.column_names + added.column_names
-        return pa.table(self.rows.columns + added.columns, names)
+        if name == "results":
+            design = columns.design(self.rows, self.record, self.graphs)
+            added = pa.Table.from_pandas(design, preserve_index=False)
+            names = self.rows.column_names + added.column_names
+            return pa.table(self.rows.columns + added.columns, names)
+        if name not in self._tables:
+            self._tables[name] = columns.lookup(self._gather(name), self.rows["trial_id"])
+        return self._tables[name]
+
+    def outcome(self, place: int) -> dict[str, Any]:
+        """Give all that is stored of the trial at a place in `rows`, under a batch's names."""
+        tables: Any = self.rows, self.table("positions"), self.table("curves")
+        row, positions, curve = (table.slice(place, 1).to_pylist()[0] for table in tables)
+        return row | positions | {"curve": list(curve.values())[1:]}
 
     def lacks(self, trial_ids: pa.ChunkedArray) -> np.ndarray:
-        """The places of the ids that have no row."""
+        """Give the places of the ids that have no row."""
         if self.rows is None:
             return np.arange(len(trial_ids))
         return np.flatnonzero(~pc.is_in(trial_ids, self.rows["trial_id"]).to_numpy())
 
-    def check_objectives(self, problems: Iterable[Condition]) -> None:
-        """Refuse a function of the user's that no longer gives the values stored for it."""
-        own = [condition for condition in problems if is_own(condition.members[0])]
-        if self.rows is None or not own:
-            return
-        positions, trial = self.table("positions"), self.rows["trial"].to_numpy()
-        replicate, seed = trial // self.record["settings"]["repeats"], self.rows["seed"].to_numpy()
-        for condition in own:
-            rows = np.flatnonzero(pc.equal(self.rows["problem"], condition.name).to_numpy())
-            rows = rows[np.argsort(trial[rows], kind="stable")]
-            if len(condition.members) > 1:  # a trial of each instance
-                rows = rows[replicate[rows] < len(condition.members)]
-                rows = rows[np.unique(replicate[rows], return_index=True)[1]]
-            else:  # a few trials that started apart
-                rows = rows[np.sort(np.unique(seed[rows], return_index=True)[1])][: columns.PROBED]
-            for row in rows.tolist():
-                self.check_objective(condition.member(replicate[row]), row, positions)
-
-    def check_objective(self, problem: Problem, row: int, positions: pa.Table) -> None:
-        """Evaluate a trial's best point again, and its first: an optimum alone may not tell."""
+    def missing(self, failures: pd.DataFrame) -> pd.DataFrame:
+        """Give a row for each algorithm and problem that has fewer trials than were planned."""
         assert self.rows is not None
-        stored = self.rows.slice(row, 1).to_pylist()[0] | positions.slice(row, 1).to_pylist()[0]
-        for which in ("best", "first"):
-            x, then = np.array(stored[f"{which}_position"]), stored[f"{which}_value"]
-            if len(x) and np.isfinite(x).all():
-                with np.errstate(all="ignore"):
-                    now = problem.sign * problem.cost(x)
-                if not np.isclose(now, then, rtol=1e-9, atol=0):
-                    raise ValueError(
-                        f"the objective of {stored['problem']!r} has changed: it gave {then!r} at "
-                        f"the {which} point of {stored['trial_id']!r}, and now gives {now!r}. "
-                        "If it is noisy, pass check_objective=False. A new one needs a new name"
-                    )
+        pair = ["algorithm", "problem"]
+        rows = self.rows.select([*pair, "trial"]).to_pandas()
+        plans = self.record.get("planned")
+        if plans is None:  # version 0.1 kept none, and had parts only while it was unfinished
+            tried = pd.concat([rows, failures[[*pair, "trial"]]]) if len(failures) else rows
+            planned = tried.groupby(pair, sort=False)["trial"].max() + 1
+            if self.parts:
+                everything = pd.MultiIndex.from_product([self.record[k] for k in KINDS], names=pair)
+                planned = pd.Series(planned.max(), everything)
+        else:
+            wanted = [
+                pd.Series(
+                    plan["trials"], pd.MultiIndex.from_product(map(plan.get, KINDS), names=pair)
+                )
+                for plan in (plans if self.only is None else plans[-1:])
+                if all(map(plan.get, KINDS))
+            ]
+            planned = pd.concat(wanted).groupby(pair, sort=False).max()
+        counts = {"planned": planned}
+        for name, trials in (("finished", rows), ("failed", failures)):
+            sizes = trials.groupby(pair, sort=False).size()
+            counts[name] = sizes.reindex(planned.index, fill_value=0)
+        table = pd.DataFrame(counts).astype(int).reset_index()
+        return table[table["finished"] < table["planned"]].reset_index(drop=True)
+
+    def needs_code(self, kind: str, name: str) -> bool:
+        """Tell whether an algorithm or a problem cannot be made from the record alone."""
+        entry = self.record[kind][name]
+        if kind == "algorithms":
+            return bool(entry.get("own_code"))
+        return not isinstance(entry["settings"]["function"], dict)
+
+    def rebuild(self, kind: str, name: str, replicate: int, code: Any = None) -> Any:
+        """Make an algorithm or a problem from the record, with any own code that it needs."""
+        if kind == "algorithms":
+            return algorithm_of(self.record[kind][name], replicate, self.graphs, code or {})
+        return problem_of(self.record[kind][name], replicate, code)
 
     def _gather(self, name: str) -> pa.Table | None:
         stored_columns = columns.stored_columns(self.record)[name]

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -14,10 +15,10 @@ from distributed import Client, LocalCluster
 import socialswarm as ss
 
 
-def study(*more, trials=6):
+def study(*more, trials=6, **options):
     problems = [ss.problems.sphere(3), ss.Problem(lambda x: abs(x).max(), [(-1, 2)] * 2), *more]
     graphs = {"ring": nx.cycle_graph(6), "gnp": ss.GraphFamily(nx.gnp_random_graph, n=6, p=0.5)}
-    return ss.Study(graphs, problems, trials=trials, iterations=30, seed=1)
+    return ss.Study(graphs, problems, trials=trials, iterations=30, seed=1, **options)
 
 
 def assert_same(a, b):
@@ -32,30 +33,80 @@ def test_jobs_change_nothing_and_carry_a_lambda():
 
 
 def test_jobs_are_other_processes():
-    where = ss.Problem(lambda x: os.getpid(), [(0, 1)])
-    table = (
-        ss.Study({"ring": nx.cycle_graph(3)}, [where], 4, 1)
-        .run(jobs=2, check_objective=False)
-        .table
+    flow = {"where": lambda trace: os.getpid()}
+    assert os.getpid() not in set(study(flow=flow).run(jobs=2).table["where"])
+
+
+def test_code_that_workers_would_see_otherwise_is_refused(python, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "CAPACITY, STEP, calls, log = 400, 2, [], []\n"
+        "def f(x):\n"
+        "    calls.append(1)\n"
+        "    return -x[0] if x[0] < CAPACITY else 0\n"
+        "def g(x, capacity): return -x[0] if x[0] < capacity else 0\n"
+        "def rewire(now):\n"
+        "    log.append(1)\n"
+        "    if now.iteration == STEP: now.graph.remove_edge(0, 1)\n"
     )
-    assert os.getpid() not in set(table.best_value)
-
-
-def test_an_objective_that_workers_would_see_otherwise_is_refused(python, tmp_path):
-    (tmp_path / "mine.py").write_text("SHIFT = 0\ndef f(x): return x @ x + SHIFT")
     printed = python("""
-        import mine, random, socialswarm as ss
-        def run(f):
-            problem = ss.Problem(f, [(0, 1)])
-            return ss.Study({"a": ss.topologies.ring(3)}, [problem], 2, 1).run(jobs=2)
-        print(len(run(mine.f)), len(run(lambda x: random.random())))
-        mine.SHIFT = 100
-        try:
-            run(mine.f)
-        except ValueError as error:
-            print(error)
+        import functools, mine, socialswarm as ss
+        def run(f, jobs=2):
+            swarm = ss.Swarm(ss.topologies.ring(5), rewire=mine.rewire)
+            study = ss.Study({"a": swarm}, {"p": ss.Problem(f, [(0, 600)])}, 3, 9, seed=1)
+            try:
+                return study.run(jobs=jobs).table.best_value.tolist()
+            except ValueError as error:
+                return error
+        print(run(mine.f, 1) == run(mine.f))  # the lists have grown here, which is harmless
+        mine.CAPACITY = 550
+        print(run(mine.f))
+        print(run(functools.partial(mine.g, capacity=550)) == run(mine.f, 1))
+        mine.STEP = 5
+        print(run(sum))
+    """).splitlines()
+    assert printed[0] == printed[2] == "True"
+    assert "problem 'p' is not the same in a worker" in printed[1]
+    assert "objective.CAPACITY (from 550 to 400)" in printed[1]
+    assert "rewire.STEP (from 5 to 2)" in printed[3]
+
+
+def test_an_objective_that_cannot_be_pickled_is_named():
+    lock = threading.Lock()
+    locked = ss.Problem(lambda x: lock.locked() + x @ x, [(0, 1)], name="locked")
+    with pytest.raises(ValueError, match=r"problem 'locked' cannot be sent .* jobs=1"):
+        study(locked).run(jobs=2)
+    assert study(locked).run(jobs=1).failures.empty
+
+
+def test_a_trial_that_crashes_its_worker_is_named():
+    fatal = ss.Problem(lambda x: os._exit(1) if x[0] < 0.01 else x[0], [(0, 1)], name="fatal")
+    with pytest.raises(RuntimeError, match=r"worker was lost .*'ring/fatal/0'.*jobs=1"):
+        ss.Study({"ring": nx.cycle_graph(6)}, [fatal], 1, 200, seed=1).run(jobs=2)
+
+
+def test_ioh_problems_use_all_cores_unless_a_logger_exists(python):
+    printed = python("""
+        import os, ioh, socialswarm as ss
+        def run(problem, rule):
+            swarms = {"a": ss.Swarm(ss.topologies.ring(5), rule)}
+            flow = {"where": lambda trace: os.getpid()}
+            table = ss.Study(swarms, [problem], 4, 9, seed=1, flow=flow).run(jobs=2).table
+            return os.getpid() in set(table["where"]), table.best_value.tolist()
+        def logged(problem, rule):
+            held = {"by": (ioh.logger.Store([ioh.logger.trigger.ALWAYS], []),)}
+            problem.attach_logger(held["by"][0])
+            found = run(problem, rule)
+            problem.detach_logger()
+            held.clear()
+            return found
+        bits = ioh.get_problem(3, 2, 16, ioh.ProblemClass.PBO)
+        for problem, rule in (ioh.get_problem(8, 2, 5), ss.Constriction()), (bits, ss.Binary()):
+            (here, values), (with_logger, same) = run(problem, rule), logged(problem, rule)
+            print(here, with_logger, values == same)
+        bits.invert()
+        print(run(bits, ss.Binary())[0])
     """)
-    assert printed.startswith("2 2\nthe objective of 'f' does something else in a worker")
+    assert printed.splitlines() == ["False True True", "False True True", "True"]
 
 
 @pytest.mark.parametrize(

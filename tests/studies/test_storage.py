@@ -1,10 +1,12 @@
 import errno
+import fcntl
 import json
+import os
 import random
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+import warnings
 from pathlib import Path
 
 import networkx as nx
@@ -36,6 +38,12 @@ def assert_same(a, b):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
+
+
+def opened(folder):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the study in .* is unfinished")
+        return ss.load_results(folder)
 
 
 def replayed(results, trial_id, *objective, **code):
@@ -82,13 +90,16 @@ def test_running_again_does_only_what_is_missing(tmp_path):
     calls = []
     problems = own(lambda x: calls.append(1) or x @ x)
     study({"=1+1": GRAPHS["=1+1"]}, problems, trials=2).run(tmp_path)
-    assert len(calls) == 2 * 105
+    assert len(calls) == 2 * 105 + 2  # one trial's first and best points are checked
+    calls.clear()
     wider = study(GRAPHS, problems).run(tmp_path)
-    assert len(calls) == 6 * 105 + 4  # the two stored trials' best and first points are checked
+    assert len(calls) == 4 * 105 + 2 + (105 + 4)  # and one stored trial, and two points of each
     before = contents(tmp_path)
-    narrower = study(GRAPHS, problems, trials=1).run(tmp_path, check_objective=False)
-    assert (len(calls), len(narrower), len(ss.load_results(tmp_path))) == (6 * 105 + 4, 2, 6)
-    assert contents(tmp_path) == before
+    narrower = study(GRAPHS, problems, trials=1).run(tmp_path)
+    assert (len(narrower), len(ss.load_results(tmp_path))) == (2, 6)
+    assert narrower.missing.empty
+    before.pop(tmp_path / "study.json")  # which notes the plan
+    assert before.items() <= contents(tmp_path).items()
     assert_same(wider, study(GRAPHS, problems).run())
 
 
@@ -119,32 +130,6 @@ def test_other_settings_are_refused_and_nothing_is_touched(tmp_path, change, dif
     assert contents(tmp_path) == before
 
 
-def test_a_changed_objective_is_refused_even_where_its_optimum_is_the_same(tmp_path):
-    results = study(problems=own(lambda x: max(x @ x - 0.01, 0)), iterations=60).run(tmp_path)
-    assert not results.table.best_value.any()
-    with pytest.raises(ValueError, match="objective of 'mine' has changed"):
-        study(problems=own(lambda x: 2 * max(x @ x - 0.01, 0)), iterations=60).run(tmp_path)
-
-
-def test_a_change_in_a_later_instance_of_a_family_is_refused(tmp_path):
-    def family(extra):
-        made = iter(range(99))
-        return [ss.ProblemFamily(lambda seed: own(lambda x, k=next(made): x @ x + extra * k)[0])]  # noqa: B008
-
-    study(problems=family(0)).run(tmp_path)
-    with pytest.raises(ValueError, match="has changed"):
-        study(problems=family(1)).run(tmp_path)
-
-
-def test_a_changed_flow_measure_is_refused_under_any_algorithm(tmp_path):
-    ring, flow = nx.cycle_graph(5), {"m": lambda trace: len(trace.discoveries)}
-    flow["n"] = lambda trace: 1 / (len(trace.nodes) != 10)  # fails on the fingerprint's trace
-    study({"a": ring}, flow=flow).run(tmp_path)
-    study({"b": ring}, flow=dict(reversed(flow.items()))).run(tmp_path)
-    with pytest.raises(ValueError, match=r"own_flow_behavior\.m"):
-        study({"c": ring}, flow=flow | {"m": lambda t: len(t.discoveries) / 2}).run(tmp_path)
-
-
 def test_a_condition_with_no_finished_trial_may_be_mended(tmp_path):
     with pytest.warns(UserWarning, match="6 of 12 trials failed"):
         study(problems=[SPHERE, *own(lambda x: 1 // 0)]).run(tmp_path)
@@ -158,45 +143,6 @@ def test_loaded_results_do_not_take_their_curves_from_a_later_study(tmp_path):
     study(seed=2).run(tmp_path / "out")
     with pytest.raises(ValueError, match="other settings"):
         loaded.curves  # noqa: B018
-
-
-def test_a_replay_from_memory_is_checked_too():
-    offset = 0
-    algorithms = {"a": ss.Swarm(nx.cycle_graph(5), pulled(2))}
-    results = study(algorithms, own(lambda x: x @ x + offset)).run()
-    with pytest.raises(ValueError, match="this rule is not what"):
-        results.replay("a/mine/0", rule=pulled(3))
-    offset = 7
-    with pytest.raises(ValueError, match="has changed"):
-        results.replay("a/mine/0")
-
-
-def pulled(strength):
-    @dataclass(frozen=True)
-    class Pull(ss.Rule):
-        def velocity(self, x, v, p, g, r, t):
-            return strength * r[0] * (g - x)
-
-    return Pull()
-
-
-def test_own_code_is_asked_for_again_and_checked(tmp_path):
-    def algorithms(strength):
-        return {"a": ss.Swarm(nx.cycle_graph(5), pulled(strength))}
-
-    table = study(algorithms(2), own(sum)).run(tmp_path).table
-    with pytest.raises(ValueError, match="own_code_behavior"):
-        study(algorithms(3), own(sum)).run(tmp_path)
-    results = ss.load_results(tmp_path)
-    assert replayed(results, "a/mine/0", sum, rule=pulled(2)) == table.best_value[0]
-    for objective, code, message in [
-        (sum, {}, "own code again: rule="),
-        (sum, {"rule": pulled(3)}, "this rule is not what 'a' ran with"),
-        (None, {"rule": pulled(2)}, "give the function sum again"),
-        (max, {"rule": pulled(2)}, "has changed"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            results.replay("a/mine/0", objective, **code)
 
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
@@ -221,16 +167,17 @@ def test_a_damaged_or_newer_folder_says_so(tmp_path):
 
 def test_failed_trials_are_recorded_and_tried_again(tmp_path):
     def function(x):
-        if x[0] == first[0] and broken:
+        if x[0] == first[0] and not (tmp_path / "coffee").exists():
             raise RuntimeError("out of coffee")
         return x @ x
 
     whole = study(problems=own(lambda x: x @ x)).run()
-    first, broken = whole.replay("../a/mine/1").positions[0], True
+    first = whole.replay("../a/mine/1").positions[0]
     with pytest.warns(UserWarning, match="2 of 6 trials failed"):
         study(problems=own(function)).run(tmp_path)
     assert ss.load_results(tmp_path).failures.trial.tolist() == [1, 1]
-    broken = False
+    assert ss.load_results(tmp_path).missing.failed.tolist() == [1, 1]
+    (tmp_path / "coffee").touch()
     assert_same(study(problems=own(function)).run(tmp_path), whole)
     assert ss.load_results(tmp_path).failures.empty
 
@@ -249,7 +196,7 @@ def test_a_full_disk_at_any_write_loses_nothing_that_was_saved(tmp_path, monkeyp
         patch.setattr(pq, "write_table", write_until_full)
         study().run(tmp_path)
     if room > 1:  # the graphs are written first, and then each algorithm's trials
-        assert len(ss.load_results(tmp_path)) == min(6, 3 * (room - 1))
+        assert len(opened(tmp_path)) == min(6, 3 * (room - 1))
     assert_same(study().run(tmp_path), study().run())
 
 
@@ -287,7 +234,7 @@ def test_sigkill_at_random_moments(tmp_path, long_study):
         time.sleep(moments.uniform(0, 0.03))
         process.kill()
         process.wait()
-        kept.append(len(ss.load_results(tmp_path)))
+        kept.append(len(opened(tmp_path)))
     assert kept == sorted(kept)
     assert 0 < kept[1] < len(study)
     assert_same(study.run(tmp_path, engine="numpy"), expected)
@@ -305,3 +252,51 @@ def test_a_folder_of_format_1_opens_and_replays():
     assert results.curves.shape == (len(results), 3)
     for row in results.table.itertuples():
         assert replayed(results, row.trial_id) == row.best_value == results.curves[20][row.trial_id]
+
+
+def test_an_interrupted_folder_says_what_it_lacks(tmp_path, monkeypatch):
+    def interrupt(trace):
+        if len(trace.nodes) == 7 and "IMPATIENT" in os.environ:
+            raise KeyboardInterrupt
+        return 0
+
+    design = study({"a": nx.cycle_graph(5), "b": nx.cycle_graph(7)}, flow={"stop": interrupt})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setenv("IMPATIENT", "yes")
+        design.run(tmp_path)
+    with pytest.warns(UserWarning, match="3 trials have not been run, .* 'b' on 'sphere-3'"):
+        results = ss.load_results(tmp_path)
+    assert results.missing.to_numpy().tolist() == [["b", "sphere-3", 3, 0, 0]]
+    assert "3 more not run yet" in repr(results)
+    assert design.run(tmp_path).missing.empty
+    assert ss.load_results(tmp_path).missing.empty
+
+
+@pytest.mark.parametrize("name", ["results", "curves"])
+def test_a_flipped_bit_never_becomes_a_number(tmp_path, name):
+    results = study(checkpoints=[10]).run(tmp_path)
+    file = tmp_path / f"{name}.parquet"
+    data = bytearray(file.read_bytes())
+    value = results.table.best_value[0] if name == "results" else results.curves.iloc[0, 0]
+    data[data.index(value.tobytes()) + 7] ^= 1
+    file.write_bytes(data)
+    with pytest.raises(ValueError, match=rf"{name}\.parquet is damaged"):
+        ss.load_results(tmp_path).curves  # noqa: B018
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP])
+def test_a_file_system_without_locks_is_refused(tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, "no locks here")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    with pytest.raises(OSError, match=r"has no locks.*another disk"):
+        study().run(tmp_path)
+
+
+def test_the_table_has_each_instances_optimum():
+    family = ss.ProblemFamily(lambda seed: own(sum)[0].replace(optimum=-seed))
+    results = study(problems={"f": family, "sphere": SPHERE, "mine": own(max)[0]}).run()
+    for row in results.table.itertuples():
+        known = results.replay(row.trial_id).problem.optimum
+        assert row.optimum == known or (known is None and pd.isna(row.optimum))

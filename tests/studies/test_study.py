@@ -186,7 +186,7 @@ def test_one_trial_raises_and_the_others_finish():
         results = study(problems=[SPHERE.replace(function=function)], trials=30).run()
     assert results.failures.error.tolist() == ["OSError: license server is down"]
     others = good.table[good.table.trial_id != "star/sphere-3/17"].reset_index(drop=True)
-    pd.testing.assert_frame_equal(results.table, others)
+    pd.testing.assert_frame_equal(results.table, others.drop(columns="optimum"))
 
 
 def test_when_every_trial_raises_the_error_reaches_the_user():

@@ -1,0 +1,148 @@
+"""Whether a study may add to the trials that a folder holds, and the folder's record if it does."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..driver.task import Task
+from . import own_code, reruns
+from .design import Design
+from .manifest import KINDS, Record, instances, merged
+from .trials import Trials
+
+POINTS = 10  # trials of a problem whose first and best points are evaluated again
+
+
+def combined(earlier: Trials, new: Record) -> Record:
+    """Give the record of the folder once `new` has run in it, or refuse a changed setting.
+
+    A condition that has no finished trial is forgotten, so it may be mended.
+    """
+    if earlier.rows is None:
+        return new
+    ran = earlier.rows.select(["algorithm", "problem"]).to_pandas().drop_duplicates()
+    stored = dict(earlier.record)
+    for kind in KINDS:
+        used = set(ran[kind.removesuffix("s")])
+        stored[kind] = {name: entry for name, entry in stored[kind].items() if name in used}
+    for name, problems in ran.groupby("algorithm")["problem"]:
+        met = [each for problem in problems for each in instances(stored["problems"][problem])]
+        if name in new["algorithms"]:
+            entry, settings = stored["algorithms"][name], new["algorithms"][name]["settings"]
+            moved = _with_new_defaults(name, entry["settings"], settings, met)
+            stored["algorithms"][name] = entry | {"settings": moved}
+        elif "planned" not in stored and (renamed := _renamed(name)) in new["algorithms"]:
+            raise ValueError(f"the folder knows {renamed!r} as {name!r}. {_VMAX}")
+    code = stored.get("code", {})
+    stored["code"] = code | {
+        kind: {name: parts for name, parts in code.get(kind, {}).items() if name in stored[kind]}
+        for kind in KINDS
+    }
+    return merged(stored, new)
+
+
+_BOUNDARY = 'The default was "clip" in version 0.1: pass boundary="clip" to Swarm to resume'
+_VMAX = "The default was 4 at any length in version 0.1: pass vmax=4 to Binary to resume"
+
+
+def _renamed(name: str) -> str:
+    """Give today's name for a condition of version 0.1 that had `Binary()` as a factor's level."""
+    return name.replace("vmax=4.0)", "vmax=None)")
+
+
+def _with_new_defaults(name: str, then: Record, now: Record, problems: list[Record]) -> Record:
+    """Let a setting go from one default to the other where no stored trial could tell."""
+    moved = dict(then)
+    if {then.get("boundary"), now.get("boundary")} == {"clip", "reflect"}:
+        bounded = [problem["name"] for problem in problems if problem["bounds"] is not None]
+        if not bounded:
+            moved["boundary"] = now["boundary"]
+        elif then["boundary"] == "clip":
+            raise ValueError(
+                f'the folder\'s trials of {name!r} on {bounded[0]!r} ran with boundary="clip", '
+                f'and this study has "reflect". {_BOUNDARY}, or use another folder'
+            )
+    rules = [settings.get("rule") or {} for settings in (then, now)]
+    if all(r.get("name") == "Binary" for r in rules) and {r["vmax"] for r in rules} == {4, None}:
+        long = [problem["name"] for problem in problems if problem["bits"] > 100]
+        if not long:
+            moved["rule"] = rules[0] | {"vmax": rules[1]["vmax"]}
+        elif rules[1]["vmax"] is None:
+            raise ValueError(
+                f"the folder's trials of {name!r} on {long[0]!r} ran with vmax=4, and this "
+                f"study's is higher at over 100 bits. {_VMAX}, or use another folder"
+            )
+    return moved
+
+
+def other_result(earlier: Trials, design: Design, heartbeat: Callable[[], Any]) -> str | None:
+    """Try the user's code on stored trials, and describe one that now comes out otherwise.
+
+    This shows what no fingerprint does, such as a change in a data file or an installed package.
+    """
+    if earlier.rows is None:
+        return None
+    columns = ["trial_id", "algorithm", "problem", "trial", "seed", "total_iterations"]
+    rows = earlier.rows.select(columns).to_pandas()
+    rows = rows.assign(replicate=rows["trial"] // design.repeats, place=np.arange(len(rows)))
+    rows = rows[rows["replicate"] < design.replicates]
+    for name, stored in rows.groupby("problem", sort=False):
+        condition = design.conditions["problems"].get(name)
+        if condition and own_code.own_code(condition.members[0]):
+            if len(condition.members) > 1:
+                stored = stored.drop_duplicates("replicate")
+            else:
+                stored = stored.sort_values("trial", kind="stable").drop_duplicates("seed")[:POINTS]
+            for row in stored.itertuples():
+                problem, then = condition.member(row.replicate), earlier.outcome(row.place)
+                if found := reruns.other_value(problem, row.seed, then):
+                    return f"the objective of {name!r} has changed: in {row.trial_id!r} {found}"
+    for what, row in _to_rerun(earlier, design, rows):
+        algorithm, problem = (
+            design.conditions[kind][name].member(row.replicate)
+            if name in design.conditions[kind]
+            else earlier.rebuild(kind, name, row.replicate)
+            for kind, name in zip(KINDS, (row.algorithm, row.problem), strict=True)
+        )
+        one = [algorithm], [problem], np.array([row.seed]), np.array([0])
+        trial = Task("auto", design.budget, design.recording, *one)
+        if found := reruns.other_row(trial, earlier.outcome(row.place), heartbeat):
+            return f"{what} has changed: {row.trial_id!r} was run again, and {found}"
+    return None
+
+
+def _to_rerun(earlier: Trials, design: Design, rows: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    """Choose the longest trials, which meet the most code, so that all own code runs in some."""
+    record = earlier.record
+    code: dict[str, Mapping[str, Any]] = {}
+    for kind, key_of in (("algorithms", own_code.sources), ("problems", _problem_key)):
+        given = design.conditions[kind]
+        code[kind] = {name: key_of(condition.members[0]) for name, condition in given.items()}
+        built_in = [name for name in record[kind] if not earlier.needs_code(kind, name)]
+        rows = rows[rows[kind.removesuffix("s")].isin([*given, *built_in])]
+    # A folder of version 0.1 has no fingerprints, and its flow measures may be defined otherwise.
+    is_old = "planned" not in record
+    flow = design.recording.flow
+    measures = list(flow if is_old else own_code.own_measures(flow))
+    if not (measures or any(any(keys.values()) for keys in code.values())):
+        return
+    rows = rows.sort_values("total_iterations", ascending=False, kind="stable")
+    left: dict[Any, int] = {}
+    for row in rows.groupby(["algorithm", "problem"], sort=False).head(3).itertuples():
+        suspects = {}
+        if key := code["algorithms"].get(row.algorithm):
+            settings = record["algorithms"][row.algorithm]["own_code"]
+            suspects[key] = f"the {' or '.join(settings)} of {row.algorithm!r}"
+        if key := code["problems"].get(row.problem):
+            suspects[key] = f"the objective of {row.problem!r}"
+        if measures:
+            suspects["flow"] = "a flow measure"
+        if any(left.setdefault(key, 3 if is_old else 1) > 0 for key in list(suspects)):
+            left |= {key: left.get(key, 3 if is_old else 1) - 1 for key in suspects}
+            yield " or ".join(suspects.values()), row
+
+
+def _problem_key(problem: Any) -> Any:
+    return problem if own_code.own_code(problem) else None
