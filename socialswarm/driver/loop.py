@@ -26,14 +26,6 @@ class Engine(Protocol):
     def p(self) -> np.ndarray:
         """Personal bests, (trials, n, d)."""
 
-    @property
-    def best_costs(self) -> np.ndarray:
-        """The personal bests' costs, (trials, n)."""
-
-    @property
-    def active(self) -> np.ndarray:
-        """False for a removed particle, (trials, n)."""
-
     def advance(
         self, t: int, steps: int, allowance: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray | None]:

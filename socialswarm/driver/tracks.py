@@ -1,7 +1,7 @@
 """Reads the particles' own bests during a batch: curves of the whole group, and where each ends."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,7 +91,8 @@ class Tracker:
             return int(min(steps, ahead.min() - run.t + 1))
         spent = run.evaluations[counted]
         if run.budget.run_on and spent.max() + run.n > run.budget.amount:  # it may go on past it
-            self._before = run.engine.p.copy(), run.engine.best_costs.copy()
+            engine: Any = run.engine
+            self._before = engine.p.copy(), engine.best_costs.copy()
         return int(max(1, min(steps, (ahead - spent).min() / run.n)))
 
     def after_steps(self, run: BatchRun) -> None:
@@ -124,7 +125,8 @@ class Tracker:
 
     def _group(self, run: BatchRun, k: np.ndarray, evaluations: int) -> Group:
         """Gather some live trials. Noisy bests get so many fresh evaluations each."""
-        engine, at = run.engine, slice(None) if len(k) == len(run.live) else k
+        engine: Any = run.engine
+        at = slice(None) if len(k) == len(run.live) else k
         bests, costs = engine.p[at], engine.best_costs[at]
         if self._before is not None:
             late = run.unevaluated[at]

@@ -52,7 +52,7 @@ def group(design: Design, engine: str, rows: np.ndarray, seeds: np.ndarray) -> l
         a, p, these = algorithms[0], problems[0], np.concatenate(pieces)
         chosen = engines.choose(engine, a, p, design.budget, alike[engines.kernel_kind(a, p)])
         settings = chosen, design.budget, design.recording
-        tasks.append(Task(*settings, algorithms, problems, seeds[these], these))
+        tasks.append(design.task(*settings, algorithms, problems, seeds[these], these))
     return tasks
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import networkx as nx
 
 from .. import checks
 from ..driver.budget import Budget
-from ..driver.task import Recording
+from ..driver.task import Recording, Task
 from ..genetic import GeneticAlgorithm
 from ..problems.problem import as_problem
 from ..swarm import Swarm
@@ -43,6 +43,7 @@ class Design:
     budget: Budget
     recording: Recording
     graph_measures: bool
+    task: Callable[..., Task]  # makes the tasks
 
     @property
     def replicates(self) -> int:

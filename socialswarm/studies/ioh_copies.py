@@ -3,11 +3,8 @@
 import gc
 import sys
 import traceback
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any
-
-import numpy as np
 
 from ..problems import Problem
 
@@ -17,36 +14,31 @@ def is_standard(function: Any) -> bool:
     return not {"BBOB", "PBO"}.isdisjoint(kind.__name__ for kind in type(function).__mro__)
 
 
-@dataclass
-class Copy:
-    """Makes its own ioh problem on first use, since ioh's objects cannot be pickled."""
-
-    kind: type
-    instance: int
-    dimensions: int
-
-    @cached_property
-    def made(self) -> Any:
-        """The ioh problem."""
-        return self.kind(self.instance, self.dimensions)
-
-    def __call__(self, points: np.ndarray) -> Any:
-        """Give the value of each row."""
-        return self.made(points)
-
-    def __reduce__(self) -> Any:
-        return Copy, (self.kind, self.instance, self.dimensions)
-
-
 def copied(problem: Problem) -> Problem:
     """Give an unaltered standard problem as a copy that no logger sees, and any other as it is."""
-    given: Any = problem.function
-    if not (is_standard(given) and type(given).__module__.startswith("ioh.")):
+    given = problem.function
+    if not _can_be_made(given) or _summary(copy := _made(*_recipe(given))) != _summary(given):
         return problem
-    copy = Copy(type(given), given.meta_data.instance, given.meta_data.n_variables)
-    if _summary(copy.made) != _summary(given):
-        return problem
-    return problem.replace(function=copy, vectorized=True, reset=None)
+    return problem.replace(function=copy, reset=None, optimum=problem.optimum)
+
+
+def reduced(thing: Any) -> Any:
+    """Give pickle's recipe for one of these copies, since ioh has none, or else None."""
+    is_copy = _can_be_made(thing) and _made(*_recipe(thing)) is thing
+    return (_made, _recipe(thing)) if is_copy else None
+
+
+def _can_be_made(function: Any) -> bool:
+    return str(type(function).__module__).startswith("ioh.") and is_standard(function)
+
+
+def _recipe(function: Any) -> tuple[Any, int, int]:
+    return type(function), function.meta_data.instance, function.meta_data.n_variables
+
+
+@cache
+def _made(kind: Any, instance: int, dimensions: int) -> Any:
+    return kind(instance, dimensions)
 
 
 def _summary(problem: Any) -> Any:

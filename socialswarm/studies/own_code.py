@@ -8,7 +8,7 @@ from ..flow import MEASURES
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
 from ..swarm import AdaptiveRandom, Schedule, Swarm
-from .ioh_copies import Copy, is_standard
+from .ioh_copies import is_standard
 
 # A fingerprint's parts by name. None marks state: a value that the code itself changes as it runs,
 # such as a counter or a cache, and that is therefore never compared.
@@ -20,7 +20,7 @@ Code = dict[str, dict[str, dict[str, Parts]]]
 def own_code(thing: Any) -> dict[str, Any]:
     """Give the user's own code in an algorithm, a problem or a flow measure, by setting."""
     if isinstance(thing, Problem):
-        if isinstance(thing.function, BuiltIn | Copy) or is_standard(thing.function):
+        if isinstance(thing.function, BuiltIn) or is_standard(thing.function):
             return {}
         return {"objective": thing.function} | ({"reset": thing.reset} if thing.reset else {})
     if callable(thing):

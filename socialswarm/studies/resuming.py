@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..driver.task import Task
 from . import own_code, reruns
 from .design import Design
 from .manifest import KINDS, Record, instances, merged
 from .trials import Trials
 
+REDEFINED = ["interaction_diversity"]  # flow measures, since version 0.1
 POINTS = 10  # trials of a problem whose first and best points are evaluated again
 
 
@@ -40,7 +40,21 @@ def combined(earlier: Trials, new: Record) -> Record:
         kind: {name: parts for name, parts in code.get(kind, {}).items() if name in stored[kind]}
         for kind in KINDS
     }
-    return merged(stored, new)
+    record = merged(stored, new)
+    if "planned" in earlier.record:
+        outdated = stored.get("outdated")
+    else:  # from version 0.1
+        outdated = [name for name in REDEFINED if name in stored["settings"]["flow"]]
+    return record | ({"outdated": outdated} if outdated else {})
+
+
+def check_may_add(record: Record) -> None:
+    """Refuse to add rows to a column that was filled under another definition."""
+    for name in record.get("outdated", ()):
+        raise ValueError(
+            f"the folder's {name} was measured by its definition in version 0.1, which new trials "
+            "would not share. Run the study into a new folder"
+        )
 
 
 _BOUNDARY = 'The default was "clip" in version 0.1: pass boundary="clip" to Swarm to resume'
@@ -107,7 +121,7 @@ def other_result(earlier: Trials, design: Design, heartbeat: Callable[[], Any]) 
             for kind, name in zip(KINDS, (row.algorithm, row.problem), strict=True)
         )
         one = [algorithm], [problem], np.array([row.seed]), np.array([0])
-        trial = Task("auto", design.budget, design.recording, *one)
+        trial = design.task("auto", design.budget, design.recording, *one)
         if found := reruns.other_row(trial, earlier.outcome(row.place), heartbeat):
             return f"{what} has changed: {row.trial_id!r} was run again, and {found}"
     return None
@@ -122,10 +136,8 @@ def _to_rerun(earlier: Trials, design: Design, rows: pd.DataFrame) -> Iterator[t
         code[kind] = {name: key_of(condition.members[0]) for name, condition in given.items()}
         built_in = [name for name in record[kind] if not earlier.needs_code(kind, name)]
         rows = rows[rows[kind.removesuffix("s")].isin([*given, *built_in])]
-    # A folder of version 0.1 has no fingerprints, and its flow measures may be defined otherwise.
-    is_old = "planned" not in record
-    flow = design.recording.flow
-    measures = list(flow if is_old else own_code.own_measures(flow))
+    count = 1 if "code" in record else 3  # a folder of version 0.1 has no fingerprints
+    measures = own_code.own_measures(design.recording.flow)
     if not (measures or any(any(keys.values()) for keys in code.values())):
         return
     rows = rows.sort_values("total_iterations", ascending=False, kind="stable")
@@ -139,8 +151,8 @@ def _to_rerun(earlier: Trials, design: Design, rows: pd.DataFrame) -> Iterator[t
             suspects[key] = f"the objective of {row.problem!r}"
         if measures:
             suspects["flow"] = "a flow measure"
-        if any(left.setdefault(key, 3 if is_old else 1) > 0 for key in list(suspects)):
-            left |= {key: left.get(key, 3 if is_old else 1) - 1 for key in suspects}
+        if any(left.setdefault(key, count) > 0 for key in list(suspects)):
+            left |= {key: left.get(key, count) - 1 for key in suspects}
             yield " or ".join(suspects.values()), row
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
+import pyarrow as pa
+
 from ..driver import noise
 from ..driver.fingerprints import Fingerprint
 from ..driver.progress import progress_bar
@@ -24,8 +26,10 @@ class Session:
     Making one raises if the study may not run, and writes nothing.
     """
 
-    def __init__(self, design: Design, store: Folder | None, harmless: Collection[str]) -> None:
-        self.design, self.store = design, store
+    def __init__(
+        self, design: Design, store: Folder | None, identity: pa.Table, harmless: Collection[str]
+    ) -> None:
+        self.design, self.store, self.identity = design, store, identity
         stored, graphs = (store.record(), store.graphs()) if store else (None, {})
         record = study_record(design, graphs)
         earlier = Trials(record, graphs, [], {})
@@ -47,7 +51,6 @@ class Session:
             )
         record["code"] = own_code.updated(record.get("code", {}), self.code)
         self.earlier = replace(earlier, record=record)
-        self.identity = batching.identify(design)
         self.parts = list(earlier.parts)
         self.failures: list[dict[str, Any]] = []
         self.done = 0
@@ -58,6 +61,8 @@ class Session:
         """Run the missing trials. Give all of the study's trials, and those that raised."""
         store, record, ids = self.store, self.earlier.record, self.identity["trial_id"]
         missing = self.earlier.lacks(ids)
+        if len(missing):
+            resuming.check_may_add(record)
         groups = batching.group(self.design, engine, missing, self.identity["seed"].to_numpy())
         if store:
             store.write_record(record)

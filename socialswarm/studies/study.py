@@ -13,12 +13,12 @@ import numpy as np
 from .. import checks, draws
 from ..driver import engines
 from ..driver.budget import PATIENCE, Budget
-from ..driver.task import Recording
+from ..driver.task import Recording, Task
 from ..driver.tracks import TRACKS, check_has_bests
 from ..flow import Trace
 from ..flow.measures import MEASURES
 from ..flow.recorder import trace_size
-from . import columns
+from . import batching, columns
 from .design import Condition, Design, algorithm_conditions, problem_conditions
 from .execution import count_workers
 from .results import Results
@@ -76,6 +76,7 @@ class Study:
     algorithms: list[Condition]
     problems: list[Condition]
     _design: Design
+    _task: Callable[..., Task] = Task
 
     def __init__(
         self,
@@ -156,7 +157,7 @@ class Study:
             stored = store.record() if store else None
             if stored and not self._seed_was_given and self.seed != stored["settings"]["seed"]:
                 self._expand(stored["settings"]["seed"])
-            session = Session(self._design, store, harmless)
+            session = Session(self._design, store, self._identify(), harmless)
             trials, failures = session.run(engine, jobs, executor, progress)
         if failures:
             first = failures[0]
@@ -192,8 +193,16 @@ class Study:
             algorithms=algorithm_conditions(algorithms, factors, seed, replicates),
         )
         kept = Recording(self.checkpoints, self.flow, self.track, self.particle_bests)
-        shared = self.trials, self.repeats, seed, self.paired, self.budget, kept
-        vars(self)["_design"] = Design(self.algorithms, self.problems, *shared, self.graph_measures)
+        shared = (
+            self.trials,
+            self.repeats,
+            seed,
+            self.paired,
+            self.budget,
+            kept,
+            self.graph_measures,
+        )
+        vars(self)["_design"] = Design(self.algorithms, self.problems, *shared, self._task)
         instances = [problem for condition in self.problems for problem in condition.members]
         kinds = {m.kind: m for condition in self.algorithms for m in condition.members}.values()
         largest = max(a.size for a in kinds), max(p.dimensions for p in instances)
@@ -209,6 +218,10 @@ class Study:
         pairs = Counter(f"{a.name}/{p.name}" for a, p in product(self.algorithms, self.problems))
         for name in (name for name, count in pairs.items() if count > 1):
             raise ValueError(f"two conditions would share the ids {name}/...; rename one")
+
+    def _identify(self) -> Any:
+        """Give the table of which trial each row is, and its seed."""
+        return batching.identify(self._design)
 
     def _check_size(self, conditions: int, n: int, d: int) -> None:
         numbers = len(self.checkpoints) * (1 + len(self.track)) + d

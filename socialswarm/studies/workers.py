@@ -1,5 +1,6 @@
 """Sending tasks to other processes, and seeing that the user's code is the same there."""
 
+import io
 import pickle
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -11,12 +12,18 @@ import cloudpickle
 from ..driver.fingerprints import Fingerprint
 from ..driver.noise import value_somewhere
 from ..driver.task import Task
-from . import own_code
+from . import ioh_copies, own_code
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        return ioh_copies.reduced(thing) or super().reducer_override(thing)
 
 
 def send(executor: Executor, job: Callable[[], Any]) -> Future[Any]:
     """Submit a job as cloudpickle's bytes, so that any executor can carry a lambda."""
-    return executor.submit(_call, cloudpickle.dumps(job))
+    _Pickler(packed := io.BytesIO()).dump(job)
+    return executor.submit(_call, packed.getvalue())
 
 
 def _call(job: bytes) -> Any:
