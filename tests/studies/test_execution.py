@@ -103,8 +103,9 @@ def test_ioh_problems_use_all_cores_unless_a_logger_exists(python):
         for problem, rule in (ioh.get_problem(8, 2, 5), ss.Constriction()), (bits, ss.Binary()):
             (here, values), (with_logger, same) = run(problem, rule), logged(problem, rule)
             print(here, with_logger, values == same)
-        bits.invert()
-        print(run(bits, ss.Binary())[0])
+        altered = ioh.get_problem(8, 2, 5)
+        altered.enforce_bounds()
+        print(run(altered, ss.Constriction())[0])
     """)
     assert printed.splitlines() == ["False True True", "False True True", "True"]
 
