@@ -104,7 +104,7 @@ class Fingerprint:
 
     def _array(self, array: np.ndarray) -> str:
         if self._deep and id(array) not in self._arrays:
-            content = hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
+            content = hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
             self._arrays[id(array)] = f"{array.dtype}{array.shape}{content.hexdigest()}", array
         return self._arrays.get(id(array), [""])[0]
 
@@ -212,7 +212,7 @@ class Fingerprint:
             return text + repr(_attribute(value, "meta_data"))  # which names an ioh problem
         if isinstance(reduced, str):
             return reduced
-        _, arguments, state, items, pairs, *_ = *reduced, None, None, None
+        _, arguments, state, items, pairs = [*reduced, None, None, None][:5]
         if isinstance(state, dict):
             kept = {
                 key: state[key]

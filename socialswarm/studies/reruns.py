@@ -1,9 +1,13 @@
 """Running a trial again, to see that the user's code still gives the same row."""
 
+import io
+import pickle
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from .. import draws
@@ -11,7 +15,8 @@ from ..driver import engines
 from ..driver.fingerprints import Fingerprint
 from ..driver.task import Task
 from ..problems import Problem
-from .ioh_copies import copied
+from ..swarm.adjacency import Adjacency
+from .ioh_copies import copied, is_standard
 from .own_code import own_code, own_measures
 
 Outcome = Mapping[str, Any]  # what one trial gave, by column
@@ -79,6 +84,36 @@ def check_first(
     """
     then = outcome(batch, -1)
     trial = task.part(int(np.flatnonzero(task.rows == then["row"])[0]), 1)
+    with suppress(Exception):  # only the code itself, below, is ever blamed
+        if _doubt(_copy(trial), then, stored, heartbeat) is None:
+            return None
+    return _doubt(trial, then, stored, heartbeat)
+
+
+def _copy(trial: Task) -> Task:
+    """Copy a trial's code and what it holds, so that a check adds nothing to a user's counter.
+
+    Classes and large arrays are shared, and so are the functions of an imported module.
+    """
+    shared: list[Any] = []
+
+    class Packer(cloudpickle.Pickler):
+        def persistent_id(self, thing: Any) -> int | None:
+            is_large = isinstance(thing, np.ndarray) and thing.nbytes > 2**20
+            if is_large or isinstance(thing, type | Adjacency) or is_standard(thing):
+                shared.append(thing)
+                return len(shared) - 1
+            return None
+
+    class Unpacker(pickle.Unpickler):
+        def persistent_load(self, place: int) -> Any:
+            return shared[place]
+
+    Packer(packed := io.BytesIO()).dump(trial)
+    return Unpacker(io.BytesIO(packed.getvalue())).load()
+
+
+def _doubt(trial: Task, then: Outcome, stored: bool, heartbeat: Callable[[], Any]) -> str | None:
     problem, pieces = trial.problems[0], own_code(trial.algorithms[0])
     if own_code(problem) and (found := other_value(problem, trial.seeds[0], then)):
         return f"its objective does not repeat itself: {found}. {FOR_AN_OBJECTIVE}"

@@ -90,10 +90,10 @@ def test_running_again_does_only_what_is_missing(tmp_path):
     calls = []
     problems = own(lambda x: calls.append(1) or x @ x)
     study({"=1+1": GRAPHS["=1+1"]}, problems, trials=2).run(tmp_path)
-    assert len(calls) == 2 * 105 + 2  # one trial's first and best points are checked
+    assert len(calls) == 2 * 105
     calls.clear()
     wider = study(GRAPHS, problems).run(tmp_path)
-    assert len(calls) == 4 * 105 + 2 + (105 + 4)  # and one stored trial, and two points of each
+    assert len(calls) == 4 * 105 + (105 + 4)  # one stored trial is checked, and two points of each
     before = contents(tmp_path)
     narrower = study(GRAPHS, problems, trials=1).run(tmp_path)
     assert (len(narrower), len(ss.load_results(tmp_path))) == (2, 6)
