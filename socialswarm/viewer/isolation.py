@@ -1,5 +1,6 @@
 """Lets the viewer call users' code without changing anything that their own run depends on."""
 
+import dis
 import io
 import os
 import pickle
@@ -9,8 +10,9 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -18,6 +20,7 @@ import numpy as np
 
 T = TypeVar("T")
 
+CACHED = type(lru_cache(len))
 LIBRARIES = (
     sysconfig.get_path("stdlib"),
     *site.getsitepackages(),
@@ -61,7 +64,21 @@ class Generators:
 
 
 class _Copier(cloudpickle.Pickler):
+    """Closes the ways in which cloudpickle's copy would still lead to the original."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.users = cloudpickle.list_registry_pickle_by_value() | {"__main__"}
+
     def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, CACHED) and obj.__module__ in self.users:
+            return _cached, (obj.__wrapped__, obj.cache_parameters())
+        if isinstance(obj, CodeType):
+            for step in dis.get_instructions(obj):
+                if step.opname == "IMPORT_NAME" and step.argval in self.users:
+                    raise pickle.PicklingError(
+                        f"{obj.co_name} imports {step.argval}; import it at the top of the file"
+                    )
         reduced = super().reducer_override(obj)
         if isinstance(obj, type) and reduced is not NotImplemented and len(reduced[1]) > 5:
             # The last argument but one is an id, by which loading would find the original class
@@ -69,6 +86,10 @@ class _Copier(cloudpickle.Pickler):
             make, (*arguments, _, extra), *rest = reduced
             return make, (*arguments, None, extra), *rest
         return reduced
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
 
 
 def _users_modules() -> Iterator[ModuleType]:

@@ -22,8 +22,11 @@ def test_the_file_stays_under_ten_megabytes(tmp_path, size, steps, thinned):
 def test_it_leads_with_influence_that_led_to_discoveries():
     trace = traced(ss.topologies.ring(20), 300, ss.problems.rastrigin(5))
     table = trace.influence().set_index("particle")
-    assert table["share"].idxmax() != (fruitful := table["discoveries_guided"].idxmax())
-    assert f"Particle {fruitful} guided the most" in ss.viewer.explore(trace).html
+    assert table["share"].idxmax() != table["ancestry_share"].idxmax()
+    assert (
+        f"discoveries of particle {table['ancestry_share'].idxmax()},"
+        in ss.viewer.explore(trace).html
+    )
 
 
 def test_each_new_graph_is_kept_from_its_first_step(make):

@@ -13,6 +13,7 @@ from socialswarm.viewer.player import Player
 
 BOX = [(-1, 1)] * 3
 MODULE = """
+import functools
 import random
 import numpy as np
 import socialswarm as ss
@@ -29,6 +30,14 @@ def global_generators(x):
 
 def closure(own=np.random.default_rng(0)):
     return lambda x: x @ x + own.random()
+
+@functools.cache
+def cached(x):
+    return x[0] + rng.random()
+
+def importing(x):
+    import users_code
+    return users_code.rng.random()
 
 class OnTheClass:
     calls = 0
@@ -47,6 +56,7 @@ CASES = {
     "through the module": lambda m: (ss.Problem(lambda x: x @ x + m.rng.random(), BOX), {}),
     "global generators": lambda m: (ss.Problem(m.global_generators, BOX), {}),
     "a closure": lambda m: (ss.Problem(m.closure(), BOX), {}),
+    "a cache": lambda m: (ss.Problem(lambda x: m.cached(tuple(x)), BOX), {}),
     "a class": lambda m: (ss.Problem(m.OnTheClass(), BOX), {}),
     "a particle": lambda m: (ss.problems.sphere(3), {"particle": m.Shaky}),
 }
@@ -89,6 +99,15 @@ def test_the_run_is_as_if_unseen_and_the_controls_show_that_run(make, module, ca
     assert "lighter is better" in player._picture.figure.axes[2].get_title()
     assert [run.snapshot(4).best_values.tolist() for run in player.runs] == [unseen, unseen]
     assert finish(model) == unseen
+
+
+def test_an_objective_that_imports_its_state_is_never_called(make, module):
+    users = module()
+    model, before = make(problem=ss.Problem(users.importing, BOX)), users.rng.bit_generator.state
+    ss.viewer.picture(model)
+    with pytest.raises(ValueError, match="import it at the top"):
+        ss.viewer.Stepper(model)
+    assert users.rng.bit_generator.state == before
 
 
 def test_a_class_defined_in_a_script_keeps_its_own_methods(make):

@@ -9,6 +9,7 @@ export default function (models, changed) {
 }
 
 const MOST_LETTERS = 250 // if the names in view have more, only the main particles are named
+const [NOBODY, UNKNOWN] = [-1, -2] // in place of a discovery's id
 const FAINT = "#cccccc"
 
 const range = (low, high) => Array.from({length: high - low}, (_, k) => low + k)
@@ -34,8 +35,7 @@ function fill(source, rows) {
 /** Look-ups in the trace's tables. */
 class Tables {
   constructor(held, facts) {
-    for (const [name, source] of held instanceof Map ? held : Object.entries(held))
-      this[name] = source.data
+    for (const [name, source] of Object.entries(held)) this[name] = source.data
     this.facts = facts
   }
 
@@ -67,26 +67,32 @@ class Tables {
     return range(from(first), from(first + 1)).map((k) => [u[k], v[k]])
   }
 
-  /** Each particle's first descendant of a discovery, and whom it had that from. */
-  cascade(id) {
+  /** Each particle's first descendant or copy of a discovery, and from whom. None if unknown. */
+  cascade(id, definition) {
     const {origin, discovery, source} = this.cascades
     const arrivals = this.facts.whole
-      ? this.descend(id)
+      ? this.descend(id, definition == "copies")
       : range(0, origin.length).filter((k) => origin[k] == id).map((k) => [discovery[k], source[k]])
     return arrivals.map(([made, from]) => ({...this.discovery(made), from}))
   }
 
   /** As Trace.cascade does, on a whole page, where a discovery's id is its row. */
-  descend(id) {
-    const {step, particle, value, parent} = this.discoveries
+  descend(id, onlyCopies) {
+    const {step, particle, value, parent, copied} = this.discoveries
     const {discovery, source} = this.voices
     const sign = this.facts.maximize ? -1 : 1
     const lineage = new Set([id])
     const arrivals = new Map([[particle[id], [id, -1]]])
-    const carriers = (made) =>
-      parent[made] == -1
+    const guides = (made) =>
+      parent[made] == NOBODY || (onlyCopies && !copied[made])
         ? []
-        : this.voicesOf(step[made], particle[made]).filter((k) => lineage.has(discovery[k]))
+        : this.voicesOf(step[made], particle[made]).filter(
+            (k) => !onlyCopies || discovery[k] == parent[made],
+          )
+    const carriers = (made) => guides(made).filter((k) => lineage.has(discovery[k]))
+    const doubtful = (made) =>
+      made != id && step[made] >= step[id] && guides(made).some((k) => discovery[k] == UNKNOWN)
+    if (discovery.includes(UNKNOWN) && range(0, step.length).some(doubtful)) return []
     let end = bisect(step.length, (k) => step[k] >= step[id])
     while (end < step.length && arrivals.size < this.facts.names.length) {
       const t = step[end]
@@ -123,7 +129,8 @@ class Explorer {
   }
 
   handle(changed) {
-    const {back, forward, play, watch, step, record, discovery, particle} = this.controls
+    const {back, forward, play, watch, step, record, discovery, definition, particle} =
+      this.controls
     const button = changed.origin
     if (button == back || button == forward) {
       this.stop()
@@ -137,7 +144,7 @@ class Explorer {
       this.play(steps, Math.max(150, Math.min(700, 12000 / steps.length)))
     } else if (changed == record) {
       if (record.value) discovery.value = Number(record.value)
-    } else if (changed == discovery) this.follow()
+    } else if (changed == discovery || changed == definition) this.follow()
     else if (changed.indices) this.clicked(changed)
     else {
       if (changed == particle && particle.value != "-1") this.tabs.active = 1
@@ -182,14 +189,14 @@ class Explorer {
 
   /** Take up the discovery whose id is in the box, and go to the end of its spread. */
   follow() {
-    const {discovery, record} = this.controls
+    const {discovery, definition, record} = this.controls
     const [id, {whole, offered}] = [discovery.value, this.facts]
-    const known = whole ? this.tables.discovery(id) : offered.includes(id)
+    this.followable = whole ? this.tables.discovery(id) : offered.includes(id)
     this.stop()
-    this.arrivals = known ? this.tables.cascade(id) : []
+    this.arrivals = this.followable ? this.tables.cascade(id, definition.value) : []
     record.value = offered.includes(id) ? String(id) : ""
-    this.controls.watch.disabled = !known
-    if (known) this.go(this.arrivals.at(-1).step)
+    this.controls.watch.disabled = !this.arrivals.length
+    if (this.arrivals.length) this.go(this.arrivals.at(-1).step)
     this.draw()
   }
 
@@ -204,7 +211,10 @@ class Explorer {
 
   story(t, reached) {
     const {names, whole} = this.facts
-    if (!this.arrivals.length)
+    if (this.followable && !this.arrivals.length)
+      return `Whom that discovery reached cannot be known: a later move used a best that a subclass
+        made up.`
+    if (!this.followable)
       return whole
         ? `The discoveries have ids from 0 to ${this.tables.discoveries.id.length - 1}.`
         : "This thinned page cannot follow that discovery. Choose one from the menu."
@@ -275,17 +285,18 @@ class Explorer {
       const [[x0, y0], [x, y]] = [places[u], places[v]]
       return {x0, y0, x1: x0 + part * (x - x0), y1: y0 + part * (y - y0)}
     }
-    // An arrow's head stands partway along its edge, where no particle hides it.
-    const arrow = (u, v, color, part) => {
-      const {x0, y0, x1, y1} = line(u, v, part)
+    // An arrow stops short of the particle, which would hide its head.
+    const arrow = (u, v, color) => {
+      const length = Math.hypot(places[u][0] - places[v][0], places[u][1] - places[v][1])
+      const {x0, y0, x1, y1} = line(u, v, Math.max(0.5, 1 - 0.085 / length))
       return {x0, y0, x1, y1, color, angle: Math.atan2(y1 - y0, x1 - x0) - Math.PI / 2}
     }
     const passed = reached.filter(({from}) => from >= 0)
     fill(this.shown.nodes, nodes)
     fill(this.shown.lines, this.tables.edgesAt(t).map(([u, v]) => line(u, v)))
     fill(this.shown.arrows, [
-      ...passed.map(({from, index}) => arrow(from, index, colors.reached, 0.75)),
-      ...tellers.filter((i) => i != picked).map((i) => arrow(i, picked, colors.picked, 0.6)),
+      ...passed.map(({from, index}) => arrow(from, index, colors.reached)),
+      ...tellers.filter((i) => i != picked).map((i) => arrow(i, picked, colors.picked)),
     ])
 
     const {x_range: across, y_range: up} = this.plots.network

@@ -14,10 +14,11 @@ from bokeh.plotting import figure
 from bokeh.resources import INLINE
 
 from ...plots.style import COLORS, GRAY
-from ..drawing.style import PICKED, REACHED, counted
+from ..drawing.style import PICKED, REACHED
 from .contents import Contents
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
+NUMBER = "<%- isNaN(value) ? 'unknown' : +value.toPrecision(6) %>"
 TEMPLATE = """
 {% block postamble %}
 <link rel="icon" href="data:,">
@@ -73,13 +74,14 @@ TABLES = {
     ),
     "influence": (
         "Influence",
-        "Discoveries guided: how often another particle improved while it followed this one. "
-        "Followed: its share of all following, fruitful or not. Click a row to pick a particle.",
+        "Each particle's share of the credit for the final best, of the discoveries that others "
+        "made while following someone, and of all following, fruitful or not. Click a row to pick "
+        "a particle.",
         {
             "name": "Particle",
-            "guided": "Discoveries guided",
-            "ancestors": "Ancestors of the final best",
-            "share": "Followed",
+            "ancestry_share": "Of the final best's ancestry",
+            "discovery_share": "Of others' discoveries",
+            "share": "Of all following",
         },
     ),
 }
@@ -137,7 +139,7 @@ def page(contents: Contents, title: str) -> str:
     document.add_root(
         column(
             _text(_opening(contents, title)),
-            line("record", "discovery", "particle"),
+            line("record", "discovery", "definition", "particle"),
             line("watch", "back", "play", "forward", "step"),
             texts["story"],
             row(plots["network"], column(plots["spread"], plots["curve"], **WIDE), **WIDE),
@@ -152,17 +154,16 @@ def page(contents: Contents, title: str) -> str:
 def _opening(contents: Contents, title: str) -> str:
     """The heading, the main findings, and what was thinned."""
     trace, top = contents.trace, contents.influence.iloc[0]
-    best = trace.discoveries.loc[trace.best]
-    builders = int(np.count_nonzero(contents.influence["ancestors"]))
+    best = trace.discoveries.loc[contents.best]
     sentences = [
         f"{contents.summary}. A discovery is a particle's new personal best, and "
         f"{'higher' if trace.maximize else 'lower'} values are better.",
-        f"The final best, {best['value']:.6g}, was built on the discoveries of "
-        f"{counted(builders, 'particle')}.",
+        f"The final best is {best['value']:.6g}, from step {best['iteration']:,}.",
     ]
-    if top["guided"] > 0:
+    if top["ancestry_share"] > 0:
         sentences.append(
-            f"Particle {top['name']} guided the most discoveries of others: {top['guided']:,.0f}."
+            f"It was built most on the discoveries of particle {top['name']}, which make up "
+            f"{top['ancestry_share']:.0%} of its ancestry."
         )
     notes = "".join(f"<p><i>{escape(note)}</i></p>" for note in contents.notes)
     return f"<h2>{escape(title)}</h2><p>{escape(' '.join(sentences))}</p>{notes}"
@@ -174,6 +175,13 @@ def _controls(contents: Contents) -> dict[str, bk.Widget]:
     return {
         "record": bk.Select(title="Follow one of the swarm's best discoveries", **WIDE),
         "discovery": bk.Spinner(title="or any, by its id", value=contents.first, low=0, width=130),
+        "definition": bk.Select(
+            title="through",
+            options=[("lineage", "all built on it"), ("copies", "its exact copies")],
+            value="lineage",
+            visible=contents.whole and bool(contents.discoveries["copied"].any()),
+            width=150,
+        ),
         "particle": bk.Select(
             title="Pick a particle", options=[("-1", "(none)"), *names], value="-1", width=170
         ),
@@ -224,7 +232,7 @@ def _network(shown: dict[str, bk.ColumnDataSource]) -> Any:
         *("x", "y", "name"),
         source=shown["labels"],
         anchor="bottom_center",
-        y_offset=-8,
+        y_offset=-9,
         text_font_size="11px",
         text_color="black",
         background_fill_color="white",
@@ -281,10 +289,10 @@ def _tab(name: str, text: bk.Div, source: bk.ColumnDataSource, plots: dict) -> b
     title, _, headings = TABLES[name]
     columns = [bk.TableColumn(field=field, title=words) for field, words in headings.items()]
     for each in columns:
-        if each.field == "share":
-            each.formatter = bk.NumberFormatter(format="0.[00]%")
+        if each.field.endswith("share"):
+            each.formatter = bk.NumberFormatter(format="0.[00]%", nan_format="unknown")
         elif each.field in ("value", "weight"):
-            each.formatter = bk.HTMLTemplateFormatter(template="<%- +value.toPrecision(6) %>")
+            each.formatter = bk.HTMLTemplateFormatter(template=NUMBER)
     table = bk.DataTable(source=source, columns=columns, index_position=None, height=260, **WIDE)
     table.reorderable = False
     body = row(table, plots[name], **WIDE) if name == "line" else table

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import secrets
@@ -33,6 +34,9 @@ def lab(tab, tmp_path):
     nbformat.write(notebook, tmp_path / "test.ipynb")
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(tmp_path / f".{name}") for name in homes}
+    (settings := tmp_path / ".JUPYTER_CONFIG_DIR/labconfig").mkdir(parents=True)
+    no_news = {"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}}
+    (settings / "page_config.json").write_text(json.dumps(no_news))
     environment["JUPYTER_TOKEN"] = token = secrets.token_hex()
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *QUIET]
     command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
@@ -94,9 +98,7 @@ def test_the_controls_and_the_explorer_in_a_notebook(lab, user, keep):
     before = output.text_content()
     user.play(5)
     step = user.pause()
-    expect(run(lab, 2)).to_have_text(
-        before.replace(", 2]", f", {step}]")
-    )  # the old one stood
+    expect(run(lab, 2)).to_have_text(before.replace(", 2]", f", {step}]"))  # the old one stood
 
     explorer = run(lab, 4).frame_locator("iframe")
     expect(explorer.get_by_text("was found by particle")).to_be_visible()
