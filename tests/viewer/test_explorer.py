@@ -19,14 +19,12 @@ def test_the_file_stays_under_ten_megabytes(tmp_path, size, steps, thinned):
     assert any("thinned" in note for note in explorer.notes) == thinned
 
 
-def test_it_leads_with_influence_that_led_to_discoveries():
-    trace = traced(ss.topologies.ring(20), 300, ss.problems.rastrigin(5))
-    table = trace.influence().set_index("particle")
-    assert table["share"].idxmax() != table["ancestry_share"].idxmax()
-    assert (
-        f"discoveries of particle {table['ancestry_share'].idxmax()},"
-        in ss.viewer.explore(trace).html
-    )
+def test_it_leads_with_the_particle_that_the_final_best_was_built_on(make):
+    model = make(nx.DiGraph([(0, 1), (0, 2), (0, 3), (4, 0)]), steps=20)
+    model.plant(3, [0, 0])
+    trace = model.trace
+    assert trace.influence().set_index("particle")["share"][3] == 0  # nobody can follow it
+    assert "discoveries of particle 3, which make up 100%" in ss.viewer.explore(trace).html
 
 
 def test_each_new_graph_is_kept_from_its_first_step(make):

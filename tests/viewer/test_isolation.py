@@ -35,10 +35,6 @@ def closure(own=np.random.default_rng(0)):
 def cached(x):
     return x[0] + rng.random()
 
-def importing(x):
-    import users_code
-    return users_code.rng.random()
-
 class OnTheClass:
     calls = 0
 
@@ -102,8 +98,13 @@ def test_the_run_is_as_if_unseen_and_the_controls_show_that_run(make, module, ca
 
 
 def test_an_objective_that_imports_its_state_is_never_called(make, module):
+    def importing(x):
+        import users_code
+
+        return users_code.rng.random()
+
     users = module()
-    model, before = make(problem=ss.Problem(users.importing, BOX)), users.rng.bit_generator.state
+    model, before = make(problem=ss.Problem(importing, BOX)), users.rng.bit_generator.state
     ss.viewer.picture(model)
     with pytest.raises(ValueError, match="import it at the top"):
         ss.viewer.Stepper(model)

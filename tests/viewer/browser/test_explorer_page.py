@@ -69,7 +69,7 @@ def test_every_control(tab, tmp_path, keep):
 
     tab.get_by_role("button", name="Play").click()
     expect(tab.get_by_text("By step 40 ")).to_be_visible()
-    tab.get_by_text("The final best's ancestry").click()
+    tab.get_by_text("The final best's ancestry", exact=True).click()
     assert shown(tab, "line", "id") == [(k,) for k in trace.ancestry()["id"]]
     for width in (800, 1024, 1366):
         tab.set_viewport_size({"width": width, "height": 900})
