@@ -17,10 +17,10 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-notebooks: $(VENV)/.notebook $(VENV)/.view
+notebooks: $(VENV)/.notebook
 	$(BIN)/jupyter lab notebooks
 
-view: $(VENV)/.view
+view: $(VENV)/.base
 	$(BIN)/socialswarm view
 
 bench: .venv-bench/.peers
@@ -32,7 +32,7 @@ $(VENV)/.base: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.notebook $(VENV)/.view: $(VENV)/.%: $(VENV)/.base
+$(VENV)/.dev $(VENV)/.notebook: $(VENV)/.%: $(VENV)/.base
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@
 

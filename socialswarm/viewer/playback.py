@@ -33,6 +33,8 @@ class Change(NamedTuple):
 class Playback:
     """Steps a copy as far as it is asked to. No step is taken twice, so going back is exact."""
 
+    _cascade: tuple[Any, Any]  # the last one asked for, under its discovery and step
+
     def __init__(self, model: SwarmModel, steps: int | None) -> None:
         n, d = model.positions.shape
         per_edge = 130 if model.swarm.rule.hears_all else 8
@@ -90,7 +92,7 @@ class Playback:
         self.last = self.first + self.steps
         self.snapshots: list[Snapshot] = []
         self._particles: list[list[Particle]] = []
-        self._cascade: tuple[Any, Any] = None, None
+        self._cascade = None, None
         self._keep()
 
     def _keep(self) -> None:

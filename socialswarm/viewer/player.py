@@ -29,6 +29,8 @@ class Player:
     With no models, it has menus that make them. Particles are indices into the first model's.
     """
 
+    following: dict[Playback, int]  # the id of a discovery in each run
+
     def __init__(self, models: Models | None, steps: int | None = None, **options: Any) -> None:
         self._steps, self._options = steps, options
         self.choices = menus.DEFAULTS if models is None else {}
@@ -157,7 +159,7 @@ class Player:
 
     def _arrange(self, fork: Playback | None) -> None:
         self.fork = fork
-        self.following: dict[Playback, int] = {}  # the id of a discovery in each run
+        self.following = {}
         models = {title: run.model for title, run in self._given.items()}
         if fork:
             models[f"fork of {next(iter(models))}"] = fork.model

@@ -91,7 +91,7 @@ class Stepper:
         self._player.pick(None if label is None else self._player.labels.index(label))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        bundle, _ = self.widget._repr_mimebundle_(**options)
+        bundle, _ = self.widget._repr_mimebundle_(**options) or ({}, {})
         return bundle | {"text/plain": repr(self), "image/png": self._player.png}
 
     def __repr__(self) -> str:

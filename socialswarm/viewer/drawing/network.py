@@ -27,6 +27,7 @@ FRAMES = [("s", "□"), ("D", "◇"), ("H", "⬡")]  # around the particles of e
 SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (-1, -1), (0, 2), (0, -2), (0, 3), (0, -3)])
 SLASH = Path([(-1, -1), (1, 1)])
 CARD = {"facecolor": "white", "edgecolor": "0.6", "linewidth": 0.4, "pad": 1.5, "alpha": 0.9}
+CALL_OUT: dict[str, Any] = {"size": 8, "ha": "center", "va": "center", "bbox": CARD, "zorder": 7}
 
 
 class NetworkPanel(Panel):
@@ -57,12 +58,12 @@ class NetworkPanel(Panel):
             style = {"marker": marker, "color": "white", "edgecolor": "black", "linewidth": 0.8}
             self.dots(self.xy[who], self.size + 3.5, zorder=3.5, **style)
             keys.append(f"{sign} {shortened(rule, 36)}")
-        for who, marker, key in (
+        for which, mark, key in (
             (now.silenced & ~now.removed, SLASH, "red slash: silenced"),
             (now.removed, "x", "red cross: removed"),
         ):
-            if who.any():
-                self.dots(self.xy[who], self.size + 5, marker=marker, color=CUT, zorder=4.5)
+            if which.any():
+                self.dots(self.xy[which], self.size + 5, marker=mark, color=CUT, zorder=4.5)
                 keys.append(key)
         if picked is not None:
             self.pick(self.xy[picked], self.size)
@@ -159,8 +160,7 @@ class NetworkPanel(Panel):
                 place = self._free(i, SIDES * np.where(self.xy[i] < 0, -1, 1), half, taken)
                 x, y = self.xy[i] + (0, 0.14) if place is None else place / self.unit
                 color = PICKED if i == picked else "black"
-                style = {"ha": "center", "va": "center", "bbox": CARD, "zorder": 7}
-                self.marks.append(self.ax.text(x, y, text, fontsize=8, color=color, **style))
+                self.marks.append(self.ax.text(x, y, text, color=color, **CALL_OUT))
 
     def _box(self, i: int) -> Bbox:
         """The room that a particle takes, in points."""

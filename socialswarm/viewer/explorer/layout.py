@@ -1,23 +1,20 @@
-"""The explorer's plots, tables and controls, as Bokeh models. explorer.js fills them in."""
+"""The explorer's page: its text, tables and controls. explorer.js fills them in."""
 
 from html import escape
 from importlib.resources import files
-from typing import Any
 
-import numpy as np
 from bokeh import models as bk
 from bokeh.document import Document
 from bokeh.embed import file_html
 from bokeh.events import DocumentReady
 from bokeh.layouts import column, row
-from bokeh.plotting import figure
 from bokeh.resources import INLINE
 
-from ...plots.style import COLORS, GRAY
+from ...plots.style import COLORS
 from ..drawing.style import PICKED, REACHED
 from .contents import Contents
+from .plots import WIDE, ancestry, curve, network, spread
 
-WIDE: dict[str, Any] = {"sizing_mode": "stretch_width"}
 NUMBER = "<%- isNaN(value) ? 'unknown' : +value.toPrecision(6) %>"
 TEMPLATE = """
 {% block postamble %}
@@ -96,10 +93,10 @@ def page(contents: Contents, title: str) -> str:
     shown["influence"] = bk.ColumnDataSource(contents.influence.round(4).to_dict("list"))
     controls, clock = _controls(contents), bk.Span(dimension="height", line_dash="dotted")
     plots = {
-        "network": _network(shown),
-        "spread": _spread(shown["spread"]),
-        "curve": _curve(contents, shown["curve"], clock),
-        "line": _ancestry(contents, shown["line"]),
+        "network": network(shown),
+        "spread": spread(shown["spread"]),
+        "curve": curve(contents, shown["curve"], clock),
+        "line": ancestry(contents, shown["line"]),
     }
     texts = {name: _text(TABLES[name][1]) for name in TABLES} | {"story": _text("")}
     tabs = bk.Tabs(tabs=[_tab(name, texts[name], shown[name], plots) for name in TABLES], **WIDE)
@@ -197,92 +194,6 @@ def _controls(contents: Contents) -> dict[str, bk.Widget]:
 
 def _text(words: str) -> bk.Div:
     return bk.Div(text=words, disable_math=True, styles={"font-size": "14px"}, **WIDE)
-
-
-def _figure(title: str, height: int, tools: str = "", **options: Any) -> Any:
-    plot = figure(title=title, height=height, tools=tools, **WIDE, **options)
-    plot.toolbar.logo, plot.toolbar_location = None, "right" if tools else None
-    plot.axis.axis_label_text_font_style = plot.title.text_font_style = "normal"
-    return plot
-
-
-def _points(plot: Any, x: str, y: str, tip: str, **style: Any) -> None:
-    """Points that have a tooltip, and can be clicked."""
-    points = plot.scatter(x, y, **style)
-    points.nonselection_glyph = None
-    plot.add_tools(
-        bk.HoverTool(renderers=[points], tooltips=tip, visible=False, limit=3),
-        bk.TapTool(renderers=[points], mode="replace", visible=False),
-    )
-
-
-def _network(shown: dict[str, bk.ColumnDataSource]) -> Any:
-    title = "Point at a particle for its name, or zoom in; click to pick it"
-    plot = _figure(title, 480, "pan,wheel_zoom,zoom_in,reset", match_aspect=True)
-    plot.axis.visible = plot.grid.visible = False
-    plot.x_range.range_padding = plot.y_range.range_padding = 0.12
-    ends = "x0", "y0", "x1", "y1"
-    plot.segment(*ends, source=shown["lines"], color=GRAY, alpha=0.45)
-    plot.segment(*ends, source=shown["arrows"], color="color", line_width=2)
-    heads = {"marker": "triangle", "size": 10, "angle": "angle", "color": "color"}
-    plot.scatter("x1", "y1", source=shown["arrows"], **heads)
-    style = {"size": "size", "fill_color": "color", "line_color": "rim", "line_width": 2}
-    _points(plot, "x", "y", "@name: @state", source=shown["nodes"], **style)
-    plot.text(
-        *("x", "y", "name"),
-        source=shown["labels"],
-        anchor="bottom_center",
-        y_offset=-9,
-        text_font_size="11px",
-        text_color="black",
-        background_fill_color="white",
-        background_fill_alpha=0.6,
-    )
-    return plot
-
-
-def _spread(source: bk.ColumnDataSource) -> Any:
-    plot = _figure("The spread of the discovery", 240, y_axis_label="particles reached")
-    plot.xaxis.axis_label = "steps after it was found (log scale)"
-    delays = [0, 1, *(k * 10**e for e in range(7) for k in (3, 10))]
-    plot.xaxis.ticker = np.log1p(delays).tolist()
-    plot.xaxis.formatter = bk.CustomJSTickFormatter(code="return `${Math.round(Math.expm1(tick))}`")
-    plot.yaxis.ticker.min_interval, plot.yaxis.minor_tick_line_color = 1, None
-    plot.segment("x0", "y0", "x", "y", source=source, color="color", alpha=0.6)
-    tip = "@name, in step @step, from @source"
-    _points(plot, "x", "y", tip, source=source, size=8, color="color")
-    return plot
-
-
-def _curve(contents: Contents, source: bk.ColumnDataSource, clock: bk.Span) -> Any:
-    values = contents.trace.discoveries["value"].to_numpy()[contents.records["id"]]
-    logarithmic = values.min() > 0 and values.max() > 100 * values.min()
-    plot = _figure(
-        "The swarm's best; click one to follow it",
-        240,
-        x_axis_label="step",
-        y_axis_label=f"{'higher' if contents.trace.maximize else 'lower'} is better",
-        y_axis_type="log" if logarithmic else "linear",
-        x_range=np.multiply([-0.02, 1.02], max(1, contents.trace.iterations)).tolist(),
-    )
-    plot.step("step", "value", source=source, mode="after", color=GRAY)
-    tip = "discovery @id, by @name in step @step"
-    _points(plot, "step", "value", tip, source=source, size=6, color="#444444")
-    plot.add_layout(clock)
-    return plot
-
-
-def _ancestry(contents: Contents, source: bk.ColumnDataSource) -> Any:
-    plot = _figure("", 260, "xpan,xwheel_zoom,reset", x_axis_label="step", y_axis_label="particle")
-    plot.yaxis.ticker.min_interval, plot.yaxis.minor_tick_line_color = 1, None
-    plot.yaxis.formatter = bk.CustomJSTickFormatter(
-        args={"names": contents.names}, code="return (names[tick] ?? '').slice(0, 14)"
-    )
-    if (contents.ancestry["weight"] == 1).all():  # one line of descent
-        plot.line("step", "index", source=source, color=GRAY)
-    tip = "discovery @id, by @name in step @step"
-    _points(plot, "step", "index", tip, source=source, size=6, color=REACHED)
-    return plot
 
 
 def _tab(name: str, text: bk.Div, source: bk.ColumnDataSource, plots: dict) -> bk.TabPanel:
