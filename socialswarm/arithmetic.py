@@ -16,15 +16,18 @@ __all__ = [
     "formula",
     "log",
     "logistic_beats",
+    "norm",
     "normal",
     "select",
     "sinpi_squared",
+    "total",
 ]
 
 Real: TypeAlias = Any  # a float inside Numba, an array of floats elsewhere
 F = TypeVar("F", bound=Callable[..., Any])
 
 FORMULAS: list[Callable[..., Any]] = []
+ELEMENTWISE = ("clamp", "cos2pi", "exp", "log", "logistic_beats", "normal", "sinpi_squared")
 
 # Chebyshev fits, highest power first: sin(πr)/r in r² for |r| ≤ 1/2; (eʳ - 1)/r for |r| ≤ ln(2)/2;
 # 2ʳ for |r| ≤ 1/2.
@@ -136,3 +139,53 @@ def log(x: Real) -> Real:
 def normal(r1: Real, r2: Real) -> Real:
     """A standard normal deviate from two uniforms (Box and Muller)."""
     return np.sqrt(-2.0 * log(r1)) * cos2pi(r2)
+
+
+LANES = 8
+
+
+def total(x: Real) -> Real:
+    """Add up a vector, in an order that every engine keeps to. `np.sum` has no such order.
+
+    Every eighth number goes to one of eight sums, left to right, and then those are added.
+
+    Parameters
+    ----------
+    x : array
+        A vector. Of several rows, each is added up, and the result is a column.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> float(total(np.arange(101.0)))
+    5050.0
+    """
+    *rows, d = np.shape(x)
+    padded = np.zeros((*rows, -(-d // LANES) + 1, LANES))
+    padded.reshape(*rows, -1)[..., LANES : LANES + d] = x
+    sums = np.add.accumulate(np.add.accumulate(padded, -2)[..., -1, :], -1)
+    return sums[..., -1:] if rows else sums[-1]
+
+
+@formula
+def norm(x: Real) -> Real:
+    """Give a vector's Euclidean length, the same in every engine.
+
+    Parameters
+    ----------
+    x : array
+        A vector, or several rows as for `total`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> float(norm(np.array([3.0, 4.0])))
+    5.0
+    """
+    return np.sqrt(total(x * x))

@@ -1,6 +1,7 @@
 """The reference engine: each particle is a Mesa agent."""
 
 from .model import SwarmModel
-from .particle import Best, Particle
+from .news import Best
+from .particle import Particle
 
 __all__ = ["Best", "Particle", "SwarmModel"]

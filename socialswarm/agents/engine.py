@@ -13,38 +13,54 @@ class AgentEngine:
     """Steps one model."""
 
     def __init__(self, swarm: Swarm, problem: Problem, seed: int) -> None:
-        self.model = SwarmModel(swarm, problem, seed)
-        self.p = self.model.positions[None]
-        self._costs = np.full(swarm.size, np.inf)  # of p, which a subclass may not keep itself
-        self._counted = 0
+        self.model: SwarmModel = (swarm.model or SwarmModel)(swarm, problem, seed)
+        self.plants: list[tuple[int, int, int, float]] = []
+        self._counted = self._planted = 0
 
     @property
     def x(self) -> np.ndarray:
         return self.model.positions[None]
 
+    @property
+    def p(self) -> np.ndarray:
+        return np.array([[particle.best.position for particle in self.model.particles]])
+
+    @property
+    def best_costs(self) -> np.ndarray:
+        return np.array([[particle.best.cost for particle in self.model.particles]])
+
+    @property
+    def active(self) -> np.ndarray:
+        return np.array([[not particle.removed for particle in self.model.particles]])
+
+    def found(self, trials: np.ndarray, particles: np.ndarray) -> np.ndarray:
+        """Give the best position so far. A subclass may have let its finder forget it."""
+        held = self.model.particles[particles[0]].best
+        return (self.model.best if self.model.best.finder == held.finder else held).position[None]
+
     def advance(
         self, t: int, steps: int, allowance: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray | None]:
-        model = self.model
-        model.budget = None if allowance is None else model.evaluations + int(allowance[0])
-        costs = np.empty((steps, model.swarm.size))
+        model, ledger, n = self.model, self.model.ledger, self.model.swarm.size
+        ledger.budget = None if allowance is None else model.evaluations + int(allowance[0])
+        costs, seeds, self.plants = np.empty((steps, n)), [], []
         for row in costs:
             if t > 0:
                 model.step()
-            row[:] = [particle.cost for particle in model.particles]  # None becomes NaN
-            for i in np.flatnonzero(row < self._costs):
-                self._costs[i], self.p[0, i] = row[i], model.particles[i].position
+            row[:] = ledger.costs  # None becomes NaN
+            seeds.append(model.seed)
+            new, self._planted = ledger.plants[self._planted :], len(ledger.plants)
+            self.plants += [(0, model.iteration, i, cost) for i, cost in new]
         self._counted += int(np.count_nonzero(~np.isnan(costs)))
-        if self._counted != model.evaluations:
+        if self._counted != model.evaluations or model.iteration != t + steps - 1:
             raise ValueError(
-                "in run and Study a particle evaluates at most once a step, and keeps the result "
-                "as its cost; step a SwarmModel yourself to try other behavior"
+                "in run and Study a model's step() calls SwarmModel.step once, and a particle "
+                "evaluates at most once a step; step a SwarmModel yourself to try other behavior"
             )
-        shuffled = t > 0 and model.swarm.order == "shuffled"
-        turns = (
-            shuffles(model.seed, np.arange(t, t + steps), len(self._costs)) if shuffled else None
-        )
-        return costs[None], turns
+        if t == 0 or model.swarm.order != "shuffled":
+            return costs[None], None
+        turns = [shuffles(seed, now, n) for now, seed in enumerate(seeds, t)]
+        return costs[None], np.concatenate(turns, axis=1)
 
     def diverged(self, trials: np.ndarray) -> np.ndarray:
         return np.array([self.model.diverged])

@@ -1,19 +1,39 @@
-"""What it takes to behave alike on Mesa 3.3 and 3.5."""
+"""What it takes to behave alike on Mesa 3.3 to 3.5, and to undo a step that raised."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import mesa
 import networkx as nx
-from mesa.discrete_space import Cell, Network
+import numpy as np
+from mesa.discrete_space import Cell, CellCollection, Network
 
 from ..swarm.adjacency import Adjacency
 
+_HAS_CLOCK = tuple(map(int, mesa.__version__.split(".")[:2])) >= (3, 5)
+
 
 class Seat(Cell):
-    """A cell that holds one particle for good."""
+    """A cell that holds one particle. Its neighborhoods are never cached, since edges change."""
 
     particle: Any
+
+    @property
+    def neighborhood(self) -> CellCollection:  # type: ignore[override]
+        """The cells that it hears."""
+        return self.get_neighborhood()
+
+    def get_neighborhood(self, radius: int = 1, include_center: bool = False) -> CellCollection:  # type: ignore[override]
+        """Give the cells whose news can reach this one in so many hops."""
+        if radius < 1:
+            raise ValueError(f"radius must be at least 1; got {radius!r}")
+        reached: dict[Cell, None] = {self: None}
+        for _ in range(radius):
+            reached |= dict.fromkeys([o for cell in reached for o in cell.connections.values()])
+        return CellCollection(list(reached)[0 if include_center else 1 :], random=self.random)
 
 
 class Space(Network):
@@ -31,16 +51,17 @@ class Space(Network):
         """Replace every connection."""
         self.G.clear_edges()
         for cell in self:
-            for other in list(cell.connections.values())[:1]:
-                cell.disconnect(other)  # also drops Mesa's cached neighborhoods
             cell.connections.clear()
-        nodes = adjacency.nodes
-        edges = zip(
-            adjacency.targets.tolist(), adjacency.sources.tolist(), adjacency.weights, strict=True
-        )
-        for i, j, weight in edges:
-            self.G.add_edge(nodes[i], nodes[j], weight=weight)
-            self[nodes[i]].connect(self[nodes[j]], nodes[j])
+        nodes, columns = adjacency.nodes, (adjacency.targets, adjacency.sources, adjacency.weights)
+        for e, (i, j, weight) in enumerate(zip(*(a.tolist() for a in columns), strict=True)):
+            self.G.add_edge(nodes[i], nodes[j], weight=weight, edge=e)
+            self[nodes[i]].connections[nodes[j]] = self[nodes[j]]
+
+    @staticmethod
+    def unseat(particle: Any) -> None:
+        """Take a particle out of its cell and out of `model.agents`."""
+        particle.cell.remove_agent(particle)
+        particle.model.deregister_agent(particle)
 
 
 def release(model: mesa.Model) -> None:
@@ -48,10 +69,50 @@ def release(model: mesa.Model) -> None:
     getattr(mesa.Agent, "_ids", {}).pop(model, None)
 
 
-def rewind(model: Any) -> None:
-    """Take back the tick of a step that raised. Mesa 3.5 would never step again."""
-    model.steps -= 1
-    if schedule := getattr(model, "_default_schedule", None):
-        model.time -= 1
-        schedule.pause()
-        schedule.resume()
+def collect(model: Any) -> None:
+    """Collect a step's data. Before Mesa 3.5, `batch_run` leaves out what it takes for the last."""
+    model.steps = model.iteration
+    model.datacollector.collect(model)
+    model.steps += not (model.running or _HAS_CLOCK)
+
+
+def history(model: Any) -> Iterator[Any]:
+    """Give the entries of a model's logs, which never change and so can be shared by forks."""
+    records = model.datacollector._agent_records.values()
+    return chain(records, *model.ledger.recorder.logs(), model.drawn.values())
+
+
+@contextmanager
+def undone_on_error(model: Any) -> Iterator[None]:
+    """Go back to how things stood before the step, on any exception."""
+    links, ledger = model.links, model.ledger
+    before = [
+        (o, vars(o).copy()) for o in (model, links, ledger, ledger.recorder, *model.particles)
+    ]
+    logs = [*ledger.recorder.logs(), *model.datacollector.model_vars.values()]
+    lengths = [len(log) for log in logs]
+    # Let the step work on copies of whatever it changes in place.
+    links.offers, links.told = links.offers.copy(), links.told.copy()
+    ledger.counts, ledger.found = ledger.counts.copy(), ledger.found.copy()
+    for particle in model.particles if model.swarm.particle else ():
+        particle.position, particle.velocity = map(np.array, (particle.position, particle.velocity))
+    try:
+        yield
+    except BaseException:
+        removed = [particle for particle in model.particles if particle.removed]
+        for owner, state in before:
+            vars(owner).update(state)
+        for log, length in zip(logs, lengths, strict=True):
+            del log[length:]
+        for particle in (particle for particle in removed if not particle.removed):
+            number = particle.unique_id
+            particle.cell.add_agent(particle)
+            model.register_agent(particle)
+            particle.unique_id = number
+        model.grid.wire(model.adjacency)
+        model.steps -= 1
+        if _HAS_CLOCK:  # its scheduler has spent the tick, and would never step again
+            model.time -= 1
+            model._default_schedule.pause()
+            model._default_schedule.resume()
+        raise

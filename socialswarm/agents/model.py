@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Hashable
-from itertools import chain
 from math import inf
 from operator import attrgetter
-from typing import Any
+from typing import Any, Self
 
 import mesa
 import networkx as nx
@@ -15,29 +14,38 @@ import numpy as np
 
 from .. import checks, draws
 from ..flow import Trace
-from ..flow.old_recorder import Recorder
-from ..problems.built_in import BuiltIn
 from ..problems.problem import as_problem
 from ..swarm import Situation, Swarm
-from ..swarm.adjacency import Adjacency
-from ..swarm.links import link_holds
 from ..swarm.order import priorities, shuffles
 from ..swarm.rewiring import next_adjacencies
 from ..swarm.search_space import SearchSpace, spatial_diversity
-from .interventions import Interventions
-from .mesa_support import Space, release, rewind
-from .particle import Best, Particle
+from . import mesa_support
+from .interventions import AgentTrial, Interventions
+from .ledger import Ledger
+from .news import Best, Links
+from .particle import Particle
 
 
 class SwarmModel(Interventions, mesa.Model):
     """A swarm on a problem, as one `Particle` agent on each cell of Mesa's network space.
 
-    Args:
-        swarm: The graph and the settings.
-        problem: An `ss.Problem` or an `ioh` problem.
-        seed: Fixes every random number. By default one is drawn, and kept as `seed`.
-        evaluations: A budget. Once it is spent nothing is evaluated, and `running` is false.
+    Step it to watch one trial closely, or fork it to ask what if. To use a subclass in `run` or
+    a `Study`, pass it as `Swarm(graph, model=...)`.
 
+    Parameters
+    ----------
+    swarm : Swarm
+        The graph and the settings.
+    problem : Problem or ioh problem
+        What to search.
+    rng : int, optional
+        The seed, which fixes every random number. `seed=` means the same. By default one is drawn,
+        and kept as `model.seed`.
+    evaluations : int, optional
+        A budget. Once it is spent nothing is evaluated, and `running` is false.
+
+    Examples
+    --------
     >>> import socialswarm as ss
     >>> model = SwarmModel(ss.Swarm(nx.path_graph("abc")), ss.problems.sphere(2), seed=1)
     >>> model.step()
@@ -47,105 +55,104 @@ class SwarmModel(Interventions, mesa.Model):
 
     running: bool
 
+    # `seed` is not in the signature: Mesa's batch_run would overwrite a parameter of that name.
     def __init__(
-        self, swarm: Swarm, problem: Any, seed: int | None = None, *, evaluations: int | None = None
+        self, swarm: Swarm, problem: Any, rng: Any = None, *, evaluations: Any = None, **seed: Any
     ) -> None:
+        self.swarm, self.problem, self.seed = swarm, as_problem(problem), _seed(rng, **seed)
         if not isinstance(swarm, Swarm):
             raise TypeError(f"swarm must be an ss.Swarm(graph); got {swarm!r}")
-        self.swarm, self.problem, self.seed = swarm, as_problem(problem), draws.seed_or_new(seed)
+        if not isinstance(self, swarm.model or SwarmModel):
+            raise TypeError(f"this swarm names its own model: call {swarm.model}(swarm, problem)")
         swarm.check(self.problem)
         if evaluations is not None:
             evaluations = checks.whole("evaluations", evaluations, swarm.size)
         self.step = self._whole_step  # type: ignore[method-assign]  # Mesa wraps it in turn
         super().__init__(rng=self.seed)
 
-        self.space = SearchSpace(swarm, self.problem)
-        self.budget = evaluations
-        self.iteration = self.evaluations = self.non_finite = 0
-        self.adjacency = swarm.adjacency
-        self.grid = Space(self.adjacency, self.random)
-        self.recorder = Recorder(self.space, self.seed, self.adjacency)
-        self._draws: dict[Any, Any] = {}
-        self._surveyed: dict[bytes, float] = {}
-        self._record = inf  # the swarm's best cost before the last step
-
-        (x,), (v,) = self.space.start(self.seed)
+        self.search_space, self.adjacency = SearchSpace(swarm, self.problem), swarm.adjacency
+        self.grid = mesa_support.Space(self.adjacency, self.random)
+        self.links, self.ledger = Links(self), Ledger(self, evaluations)
+        self.iteration, self.drawn = 0, dict[Any, Any]()
+        self._record = inf  # the best personal best before the last step
+        (x,), (v,) = self.search_space.start(self.seed)
         (ranks,) = priorities(self.seed, swarm.size).tolist()
         kind = swarm.particle or Particle
         self.particles: list[Particle] = [
             kind(self, i, x[i], v[i], rank) for i, rank in enumerate(ranks)
         ]
-        release(self)
+        mesa_support.release(self)
+        reported = {"label": "label", "personal_best": "best_value", "informant": "informant"}
         self.datacollector = mesa.DataCollector(
             model_reporters={name: name for name in ("best_value", "evaluations", "diversity")},
-            agent_reporters={k: attrgetter(k) for k in ("label", "best_value", "informant")},
+            agent_reporters={column: attrgetter(name) for column, name in reported.items()},
         )
         if self.problem.reset:
             self.problem.reset()
         with np.errstate(all="ignore"):
-            for particle in self.particles:
-                particle.evaluate()
-            self._collect()
+            self._evaluate(self.particles)
+            self._close_step()
 
     def step(self) -> None:
-        """Give each particle one turn."""
-        self.iteration += 1
+        """Apply any events and rewiring, and give each particle one turn."""
+        for event in self.swarm.events:
+            if event.step == self.next_step:
+                self.apply(event)
         self._rewire()
-        if self.swarm.order == "synchronous":
-            for particle in self.particles:
-                particle.listen()
-                particle.move()
-            self._survey()
-            for particle in self.particles:
-                particle.evaluate()
-        else:
-            for particle in self._turns():
-                particle.listen()
-                particle.move()
-                particle.evaluate()
-        self._collect()
+        self.iteration += 1
+        self.ledger.costs = [None] * self.swarm.size
+        self.links.collect(self.particles, after_turn=False)
+        for turn in self._turns():
+            turn = [particle for particle in turn if not particle.removed]
+            for particle in turn:
+                self._mover, start = particle, particle.position
+                start = start.copy() if self.swarm.particle else start
+                particle.step()
+                self._confine(particle, start)
+            self._evaluate(
+                [p for p in turn if self.ledger.costs[p.index] is None and not p.removed]
+            )
+            if self.swarm.keeps_offers or self.swarm.order != "synchronous":
+                self.links.collect(turn, after_turn=True)
+        self._close_step()
 
     def particle(self, label: Hashable) -> Particle:
-        """The particle on the node with this label."""
+        """Give the particle on the node with this label."""
         if label not in self.grid.G:
             raise KeyError(f"the graph has no node {label!r}")
         return self.grid[label].particle
 
+    def fork(self) -> Self:
+        """Give a copy that goes its own way. Left unchanged, it repeats its parent's every step."""
+        shared = self.swarm, self.problem, self.search_space, self.adjacency
+        return copy.deepcopy(self, {id(a): a for a in (*shared, *mesa_support.history(self))})
+
+    # What particles call
+
     def neighbors(self, particle: Particle) -> list[Particle]:
-        """The others that `particle` can hear in this step."""
-        others = [cell.particle for cell in particle.cell.connections.values()]
-        if failure := self.swarm.link_failure:
-            key = draws.key(self.seed, "link", self.iteration)
-            ends = draws.counter(particle.index), draws.counter([o.index for o in others])
-            holds = link_holds(key, *ends, failure)
-            others = [other for other, up in zip(others, holds, strict=True) if up]
-        return others
+        """Give the others that `particle` can hear in this step."""
+        return self.links.neighbors(particle)
 
-    def weight(self, source: int, target: int) -> float:
-        """The weight of the edge between two particles, by index; 1 from one to itself."""
-        nodes = self.swarm.nodes
-        return 1.0 if source == target else self.grid.G[nodes[target]][nodes[source]]["weight"]
+    def hear(self, particle: Particle) -> list[Best]:
+        """Give the bests that reach a particle in this step, with its own under `include_self`."""
+        heard = self.links.hear(particle, self.neighbors(particle))
+        if self.swarm.include_self and particle.best.cost < inf:
+            heard.append(particle.best)
+        return heard
 
-    def evaluate(self, position: np.ndarray, index: int = 0) -> float | None:
+    def evaluate(self, position: np.ndarray) -> float | None:
         """Spend one evaluation, and give the cost. None if out of bounds or out of budget."""
-        if self.evaluations == self.budget:
-            return None
-        cost = self._surveyed.get(position.tobytes())
-        if cost is None:
-            if not self.space.allows(position):
-                return None
-            noisy = self.problem.noisy
-            key = draws.key(self.seed, "noise", self.iteration, index) if noisy else None
-            cost = self.problem.cost(position, key)
-        self.evaluations += 1
-        self.non_finite += cost == inf
-        return cost
+        return self.ledger.evaluate(self._mover, position)
+
+    def discover(self, particle: Any, position: np.ndarray, cost: float) -> Best:
+        """Make a personal best, and enter it in the trace."""
+        return self.ledger.discover(particle, position, cost)
 
     def draws(self, purpose: str, count: int) -> list[tuple[np.ndarray, ...]]:
-        """This iteration's uniforms, particle by particle; see `Particle.draw`."""
-        first, steps = self._draws.get((purpose, count), (inf, ()))
-        if not 0 <= self.iteration - first < len(steps):  # draw for a few iterations at once
-            first, n, d = self.iteration, self.swarm.size, self.space.d
+        """Give this step's uniforms, particle by particle; see `Particle.draw`."""
+        first, steps = self.drawn.get((purpose, count), (inf, ()))
+        if not 0 <= self.iteration - first < len(steps):  # draw for a few steps at once
+            first, n, d = self.iteration, self.swarm.size, self.search_space.d
             ahead = max(1, min(16, 2**14 // (n * d)))
             keys = draws.key(self.seed, purpose, np.c_[first : first + ahead], np.arange(n)).ravel()
             drawn = draws.uniforms(keys, d, checks.whole("count", count, 0, 4))
@@ -153,24 +160,50 @@ class SwarmModel(Interventions, mesa.Model):
                 table.flags.writeable = False
             rows = list(zip(*drawn, strict=True)) if count else [()] * len(keys)
             steps = [rows[k : k + n] for k in range(0, len(rows), n)]
-            self._draws[purpose, count] = first, steps
+            self.drawn[purpose, count] = first, steps
         return steps[self.iteration - first]
 
-    def edge_draws(self, purpose: str, i: int, others: list[int]) -> np.ndarray:
+    def edge_draws(self, purpose: str, i: int, others: list[int]) -> tuple[np.ndarray, ...]:
+        """Give two tables of uniforms, with a row for the edge from each of the `others` to i."""
         keys = draws.key(self.seed, purpose, self.iteration, i, others)
-        return draws.uniforms(keys, self.space.d)[0]
+        return draws.uniforms(keys, self.search_space.d, 2)
+
+    # How things stand
+
+    @property
+    def next_step(self) -> int:
+        """The first step that an intervention made now would affect."""
+        return self.iteration + 1
+
+    @property
+    def evaluations(self) -> int:
+        """How many evaluations have been spent."""
+        return self.ledger.evaluations
+
+    @property
+    def non_finite(self) -> int:
+        """How many of them gave NaN or an infinite value."""
+        return self.ledger.non_finite
 
     @property
     def best(self) -> Best:
-        return min(particle.best for particle in self.particles)
+        """The best point ever evaluated or planted, whether or not a particle still holds it."""
+        return self.ledger.best or min(particle.best for particle in self.particles)
 
     @property
     def best_value(self) -> float:
+        """The value of `best`."""
         return self.problem.sign * self.best.cost
 
     @property
     def best_position(self) -> np.ndarray:
+        """The position of `best`."""
         return self.best.position.copy()
+
+    @property
+    def silenced(self) -> frozenset[int]:
+        """The indices of the particles that are silenced, and not removed."""
+        return frozenset(i for i in self.links.unheard if not self.particles[i].removed)
 
     @property
     def positions(self) -> np.ndarray:
@@ -179,33 +212,28 @@ class SwarmModel(Interventions, mesa.Model):
 
     @property
     def diversity(self) -> float:
-        """The particles' mean distance from their centroid."""
-        return float(spatial_diversity(self.positions))
+        """The mean distance from their centroid of the particles that are not removed."""
+        present = [particle.position for particle in self.particles if not particle.removed]
+        return float(spatial_diversity(np.array(present))) if present else np.nan
 
     @property
     def diverged(self) -> bool:
         """Whether the swarm has exploded."""
         velocities = np.array([[particle.velocity for particle in self.particles]])
         with np.errstate(all="ignore"):
-            return bool(self.space.diverged(self.positions[None], velocities)[0])
+            return bool(self.search_space.diverged(self.positions[None], velocities)[0])
 
     @property
     def graph(self) -> nx.Graph:
         """The graph as it is now, after any changes. It is frozen."""
-        return (
-            self.swarm.graph
-            if self.adjacency is self.swarm.adjacency
-            else nx.freeze(self.adjacency.graph())
-        )
+        unchanged = self.adjacency is self.swarm.adjacency
+        return self.swarm.graph if unchanged else nx.freeze(self.adjacency.graph())
 
     @property
     def trace(self) -> Trace:
         """The flow of information so far."""
-        return self.recorder.trace(self.positions)
-
-    def fork(self) -> SwarmModel:
-        """A copy that goes its own way. Left unchanged, it repeats its parent's every step."""
-        return copy.deepcopy(self, {id(part): part for part in self._unchanging()})
+        self.ledger.flush()
+        return self.ledger.recorder.trace(self.positions)
 
     def __repr__(self) -> str:
         return (
@@ -214,80 +242,67 @@ class SwarmModel(Interventions, mesa.Model):
         )
 
     def _repr_png_(self) -> bytes:
-        """The picture that a notebook shows."""
+        """Give the picture that a notebook shows."""
         from ..viewer.display import png
 
         return png(self)
 
-    def _unchanging(self) -> list[Any]:
-        """What a fork can share with its parent."""
-        history = chain(self.datacollector._agent_records.values(), *self.recorder.logs())
-        return [
-            self.swarm,
-            self.problem,
-            self.space,
-            self.adjacency,
-            *history,
-            *self._draws.values(),
-        ]
-
-    def _survey(self) -> None:
-        """Work out a built-in function at all new positions at once, before each is asked for."""
-        if isinstance(self.problem.function, BuiltIn) and self.space.allows(x := self.positions):
-            costs = self.problem.costs(self.problem.values(x)).tolist()
-            self._surveyed = dict(zip(map(np.ndarray.tobytes, x), costs, strict=True))
-
-    def _turns(self) -> list[Particle]:
-        if self.swarm.order == "sequential":
-            return self.particles
-        order = shuffles(self.seed, self.iteration, self.swarm.size)
-        return [self.particles[i] for i in order.ravel()]
-
-    def _rewire(self) -> None:
-        if self.swarm.rewire is None:
-            return
-        costs = np.array([particle.best.cost for particle in self.particles])
-        improved = self.iteration == 1 or bool(costs.min() < self._record)
-        self._record = costs.min()
-        now = Situation(
-            self.iteration, improved, self.seed, self.adjacency, self.problem.sign * costs
-        )
-        (adjacency,) = next_adjacencies(self.swarm.rewire, [now], self.swarm.weighted)
-        self._wire(adjacency, self.iteration)
-
-    def _wire(self, adjacency: Adjacency, first_step: int) -> None:
-        if adjacency is not self.adjacency:
-            self.adjacency = adjacency
-            self.grid.wire(adjacency)
-            self.recorder.rewire(first_step, adjacency)
-
-    def _collect(self) -> None:
-        costs = [particle.best.cost for particle in self.particles]
-        informants = [-1 if p.guide is None else p.guide.finder for p in self.particles]
-        self.recorder.add(np.array([costs]), np.array([informants]))
-        self.datacollector.collect(self)
-        self.running = self.running and self.evaluations != self.budget
-        self._surveyed = {}
+    # The parts of a step
 
     def _whole_step(self) -> None:
-        """Step, or on any exception go back to how things stood before the step."""
-        owners = (self, self.recorder, *self.particles)
-        before = [vars(owner).copy() for owner in owners]
-        logs = [*self.recorder.logs(), *self.datacollector.model_vars.values()]
-        lengths = [len(log) for log in logs]
-        for particle in self.particles if self.swarm.particle else ():  # may be changed in place
-            particle.position, particle.velocity = (
-                particle.position.copy(),
-                particle.velocity.copy(),
-            )
-        try:
-            with np.errstate(all="ignore"):
-                type(self).step(self)
-        except BaseException:
-            for owner, state in zip(owners, before, strict=True):
-                vars(owner).update(state)
-            for log, length in zip(logs, lengths, strict=True):
-                del log[length:]
-            self.grid.wire(self.adjacency)
-            rewind(self)
-            raise
+        with mesa_support.undone_on_error(self), np.errstate(all="ignore"):
+            type(self).step(self)
+
+    def _rewire(self) -> None:
+        if self.swarm.rewire is not None:
+            costs, t = np.array([particle.best.cost for particle in self.particles]), self.next_step
+            improved, self._record = t == 1 or bool(costs.min() < self._record), costs.min()
+            state = self.adjacency, self.problem.sign * costs, self.positions
+            now = Situation(t, improved, self.seed, *state)
+            AgentTrial(self).rewire(*next_adjacencies(self.swarm.rewire, [now]))
+
+    def _turns(self) -> list[list[Particle]]:
+        """Give the groups of particles that move before any of them evaluates."""
+        if self.swarm.order == "synchronous":
+            return [self.particles]
+        if self.swarm.order == "sequential":
+            return [[particle] for particle in self.particles]
+        order = shuffles(self.seed, self.iteration, self.swarm.size)
+        return [[self.particles[i]] for i in order.ravel()]
+
+    def _confine(self, particle: Particle, start: np.ndarray) -> None:
+        """Apply Vmax and the walls, whatever made the move."""
+        space, x, v, move = (
+            self.search_space,
+            particle.position,
+            particle.velocity,
+            particle.last_move,
+        )
+        if self.swarm.particle:
+            x, v = np.asarray(x, float), np.asarray(v, float)
+        if space.vmax is not None:
+            held = move and move.given and move.iteration == self.iteration  # by `space.fly`
+            same = held and np.array_equal(x, move.position)  # type: ignore[union-attr]
+            x, v = (x, space.limit(v)) if same else space.restrain(start, x, v)
+        particle.position, particle.velocity = space.confine(x, v)
+        if space.binary:
+            particle.has_moved = particle.position.tolist() != start.tolist()
+
+    def _evaluate(self, particles: list[Particle]) -> None:
+        if len(particles) > 1:
+            self.ledger.survey(np.array([particle.position for particle in particles]))
+        for self._mover in particles:
+            self._mover.evaluate()
+
+    def _close_step(self) -> None:
+        self.ledger.close_step(self.particles)
+        self.running = self.running and self.evaluations != self.ledger.budget
+        mesa_support.collect(self)
+
+
+def _seed(rng: Any, seed: Any = None) -> int:
+    if rng is not None and seed is not None:
+        raise TypeError(f"give seed or rng, which mean the same; got {seed!r} and {rng!r}")
+    if isinstance(rng, np.random.Generator | np.random.BitGenerator | np.random.SeedSequence):
+        rng = np.random.default_rng(rng).integers(2**draws.SEED_BITS)
+    return draws.seed_or_new(seed if rng is None else rng)

@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 
 from .. import checks
-from ..bulk.arrays import NumpyEngine
+from ..bulk.vectorized import NumpyEngine
 from ..genetic import GeneticAlgorithm, GeneticEngine
 from ..problems import Problem
-from ..swarm import Swarm
+from ..swarm import Swarm, VectorRule
 from ..swarm.search_space import SearchSpace
 from .budget import Budget
 from .loop import Engine
@@ -21,7 +21,8 @@ ENGINES = ("auto", "agents", "numpy", "compiled")
 
 # Rough costs in seconds, for "auto". They decide speed alone: the engines agree on results.
 NUMPY_TURN, NUMPY_COORDINATE = 60e-6, 18e-9
-LOAD_NUMBA, LOAD_KERNEL, COMPILE = 0.6, 0.02, 3.0
+LOAD_NUMBA, LOAD_KERNEL, COMPILE = 0.6, 0.02, 4.0
+_forgone = 0.0
 
 
 def check(algorithm: Algorithm, problem: Problem, budget: Budget, trace: bool) -> None:
@@ -32,6 +33,8 @@ def check(algorithm: Algorithm, problem: Problem, budget: Budget, trace: bool) -
         )
     algorithm.check(problem)
     budget.check(algorithm.size)
+    if isinstance(algorithm, Swarm):
+        algorithm.check_budget(budget.unit, budget.limit)
     if trace and isinstance(algorithm, GeneticAlgorithm):
         raise ValueError("a genetic algorithm has no informants, so it has no trace or flow")
 
@@ -43,16 +46,20 @@ def choose(
     checks.choice("engine", engine, ENGINES)
     if isinstance(algorithm, GeneticAlgorithm):
         only, why = "numpy", "a genetic algorithm is written in NumPy alone"
-    elif algorithm.particle is not None:
-        only, why = "agents", f"only agents can be of the class {algorithm.particle.__name__}"
+    elif subclass := algorithm.particle or algorithm.model:
+        only, why = "agents", f"only agents can be of the class {subclass.__name__}"
     elif engine in ("agents", "numpy"):
         return engine
-    elif engine == "auto" and not _worth_compiling(algorithm, problem, budget, trials):
-        return "numpy"
-    elif (obstacle := _obstacle(algorithm, problem)) is None:
-        return "compiled"
     else:
-        only, why = "numpy", obstacle
+        saved = _saving(algorithm, problem, budget, trials)
+        if engine == "auto" and not worth_compiling(algorithm, problem, saved):
+            spent_in_numpy(saved * trials[0] / sum(trials))
+            return "numpy"
+        from ..bulk.compiled import obstacle
+
+        if (reason := obstacle(algorithm, problem)) is None:
+            return "compiled"
+        only, why = "numpy", reason
     if engine not in ("auto", only):
         raise ValueError(f"engine={engine!r} cannot run this: {why}. Use {only!r} or 'auto'")
     return only
@@ -95,46 +102,52 @@ def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
     n, d = algorithm.size, problem.dimensions
     if isinstance(algorithm, GeneticAlgorithm):
         return max(1, min(2**20 // (n * d), 2**13 // n))
-    edges = 0 if algorithm.everyone_hears_the_best else len(algorithm.adjacency.sources)
+    edges = 0 if algorithm.everyone_hears_the_best else algorithm.adjacency.size
     room = 2**17 if engine == "compiled" else 2**16
     if engine == "numpy" and algorithm.order != "synchronous":
         room = min(room * n, 2**19)  # only one particle of each trial moves at a time
+    room //= 1 + algorithm.longest_delay // 8
     return max(1, min(room // (n * (d + 2)), 2**19 // (edges + 1)))
 
 
-def _is_compilable(problem: Problem) -> bool:
-    return problem.formula is not None
+def spent_in_numpy(seconds: float) -> None:
+    """Count time that compiled steps would have saved. Enough of it makes "auto" load Numba."""
+    global _forgone
+    _forgone += seconds
 
 
-def _worth_compiling(swarm: Swarm, problem: Problem, budget: Budget, trials: Sequence[int]) -> bool:
-    if not _is_compilable(problem):
-        return False
-    size = batch_size("numpy", swarm, problem)
-    # A turn that picks one particle from each trial takes about twice as long.
-    turns = sum(-(-k // size) for k in trials) * (
-        1 if swarm.order == "synchronous" else 2 * swarm.size
-    )
-    moves = sum(trials) * (swarm.size + swarm.rule.hears_all * len(swarm.adjacency.sources))
-    overhead, work = turns * NUMPY_TURN, moves * (problem.dimensions + 2) * NUMPY_COORDINATE
-    steps = budget.iterations(swarm.size)
-    later = steps * (budget.limit / budget.amount - 1)  # one straggler keeps a whole batch going
-    saved = steps * (overhead + work) + later * (overhead + work / 10)
-    if saved < (LOAD_KERNEL if "socialswarm.bulk.compiled" in sys.modules else LOAD_NUMBA):
+def worth_compiling(swarm: Swarm, problem: Problem, saved: float) -> bool:
+    """Tell whether compiled steps repay their start, if this job saves so many seconds by them.
+
+    What the process has forgone so far counts too. So one short run never waits for Numba, and
+    many short runs lose at most as long as the wait would have been.
+    """
+    global _forgone
+    loaded = "socialswarm.bulk.compiled" in sys.modules
+    if saved + _forgone < (LOAD_KERNEL if loaded else LOAD_NUMBA):
         return False
     from ..bulk.compiled import is_ready
 
-    try:
-        return saved > COMPILE or is_ready(SearchSpace(swarm, problem))
-    except ValueError:  # a setting of the rule has no Numba type
+    if is_ready(SearchSpace(swarm, problem)):
+        return True
+    if saved + _forgone < COMPILE:
         return False
+    _forgone = max(0.0, _forgone + min(0.0, saved - COMPILE))
+    return True
 
 
-def _obstacle(swarm: Swarm, problem: Problem) -> str | None:
-    """Why the compiled engine cannot run this, if it cannot."""
-    if not _is_compilable(problem):
-        if problem.noisy:
-            return "a noisy objective needs its generator from Python"
-        return "the objective is neither built in nor a numba.njit function of one point"
-    from ..bulk.compiled import try_out
-
-    return try_out(swarm, problem)
+def _saving(swarm: Swarm, problem: Problem, budget: Budget, trials: Sequence[int]) -> float:
+    """Estimate the seconds that NumPy would take longer than the kernel."""
+    size, n = batch_size("numpy", swarm, problem), swarm.size
+    # A turn that picks one particle from each trial takes about twice as long.
+    turns = sum(-(-k // size) for k in trials) * (1 if swarm.order == "synchronous" else 2 * n)
+    listed = swarm.many_voices or swarm.effects or swarm.attention
+    moves = sum(trials) * (n + swarm.rule.hears_all * swarm.adjacency.size)
+    overhead = turns * NUMPY_TURN * (3 if listed else 1)
+    work = moves * (problem.dimensions + 2) * NUMPY_COORDINATE
+    work += sum(trials) * swarm.adjacency.size * bool(listed) * NUMPY_COORDINATE
+    if any(isinstance(rule, VectorRule) and not rule.built_in for rule in swarm.rules):
+        work += sum(trials) * n * NUMPY_TURN / 2  # row by row
+    steps = budget.iterations(n)
+    later = steps * (budget.limit / budget.amount - 1)  # one straggler keeps a whole batch going
+    return steps * (overhead + work) + later * (overhead + work / 10)

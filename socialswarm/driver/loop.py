@@ -1,7 +1,7 @@
 """Runs a batch of trials to its budget. An engine only takes steps and says what each cost."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -35,6 +35,13 @@ class Engine(Protocol):
         with NaN where none was evaluated, and the order of turns unless it is 0, 1, 2, ...
         """
 
+    @property
+    def plants(self) -> Sequence[tuple[int, int, int, float]]:
+        """The bests that were planted before the steps just taken: trial, step, particle, cost."""
+
+    def found(self, trials: np.ndarray, particles: np.ndarray) -> np.ndarray:
+        """Give the best point that each of these particles has evaluated, or been handed."""
+
     def diverged(self, trials: np.ndarray) -> np.ndarray: ...
 
     def take_trace(self, trial: int) -> Trace | None: ...
@@ -43,25 +50,43 @@ class Engine(Protocol):
 
 
 class StepCosts:
-    """What some steps cost. Column s of `best` and `spent` is the state before step s of them."""
+    """What some steps cost. Column s of `best` and `spent` is the state before step s of them.
+
+    `planted` is None, or shaped like `costs`: the bests that were planted before each step.
+    """
 
     def __init__(
-        self, costs: np.ndarray, turns: np.ndarray | None, best: np.ndarray, spent: np.ndarray
+        self,
+        costs: np.ndarray,
+        turns: np.ndarray | None,
+        best: np.ndarray,
+        spent: np.ndarray,
+        planted: np.ndarray | None = None,
     ) -> None:
-        self.costs, self.turns = costs, turns
+        self.costs, self.turns, self.planted = costs, turns, planted
         trials, self.steps, n = costs.shape
         self.all_finite = bool(costs.max() < np.inf)
         counts = np.full((trials, self.steps), n) if self.all_finite else (costs == costs).sum(2)
         self.spent = np.column_stack([spent, counts]).cumsum(axis=1)
         lowest = np.fmin.reduceat(costs.ravel(), np.arange(0, costs.size, n)).reshape(trials, -1)
+        if planted is not None:
+            lowest = np.fmin(lowest, planted.min(axis=2))
         self.best = np.fmin.accumulate(np.column_stack([best, lowest]), axis=1)
 
     def in_turn(self, trials: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """One step of each trial: its costs in order of turns, and which evaluation each was."""
+        """One step of each trial: its costs in order of turns, and which evaluation each was.
+
+        Any planted best comes first, and counts as no evaluation.
+        """
         costs = self.costs[trials, steps]
         if self.turns is not None:
             costs = np.take_along_axis(costs, self.turns[trials, steps], axis=1)
-        return costs, self.spent[trials, steps, None] + (costs == costs).cumsum(axis=1)
+        spent = self.spent[trials, steps, None]
+        number = spent + (costs == costs).cumsum(axis=1)
+        if self.planted is None:
+            return costs, number
+        free = self.planted[trials, steps].min(axis=1, keepdims=True)
+        return np.hstack([free, costs]), np.hstack([spent, number])
 
     def best_after(self, trials: np.ndarray, evaluations: np.ndarray) -> np.ndarray:
         """The best cost after exactly so many evaluations, which this stretch must reach."""
@@ -76,10 +101,12 @@ class StepCosts:
         """The same without any evaluation past that number. For a stretch of one step."""
         trials = np.arange(len(self.costs))
         costs, number = self.in_turn(trials, np.zeros_like(trials))
-        costs[number > evaluations] = np.nan
+        costs = np.where(number > evaluations, np.nan, costs)[:, -self.costs.shape[2] :]
         if self.turns is not None:
             np.put_along_axis(costs, self.turns[:, 0], costs.copy(), axis=1)
-        return StepCosts(costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0])
+        return StepCosts(
+            costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0], self.planted
+        )
 
 
 class BatchRun:
@@ -158,7 +185,10 @@ class BatchRun:
         ends = np.where(np.isfinite(self.met_iteration[live]), budget.amount, budget.limit)
         binding = self.by_evaluations and (ends - spent < steps * self.n).any()
         costs, turns = self.engine.advance(self.t, steps, ends - spent if binding else None)
-        taken = StepCosts(costs, turns, self.cost[live], spent)
+        planted = np.full(costs.shape, np.inf) if self.engine.plants else None
+        for k, t, i, cost in self.engine.plants:
+            planted[k, t - self.t, i] = cost  # type: ignore[index]
+        taken = StepCosts(costs, turns, self.cost[live], spent, planted)
         if self.t == 0:
             self.first_cost = costs[:, 0, 0].copy()
         self.total_iterations[live] = self.t + steps - 1
@@ -217,10 +247,11 @@ class BatchRun:
         if improved.any():  # the finder cannot have done better since, so it still holds the point
             lowest, rows = best[improved, -1:], k[improved]
             steps = (best[improved, 1:] == lowest).argmax(axis=1)
-            ranks = np.where(
-                taken.costs[rows, steps] == lowest, self.priority[self.live[rows]], self.n
-            )
-            self.position[self.live[rows]] = self.engine.p[rows, ranks.argmin(axis=1)]
+            priority = self.priority[self.live[rows]]
+            ranks = np.where(taken.costs[rows, steps] == lowest, priority, self.n)
+            if taken.planted is not None:  # which is older, and so wins a tie
+                ranks = np.where(taken.planted[rows, steps] == lowest, priority - self.n, ranks)
+            self.position[self.live[rows]] = self.engine.found(rows, ranks.argmin(axis=1))
 
         if self.checkpoints is None:
             self.history.append((best[0, 1:], taken.spent[0, 1:]))

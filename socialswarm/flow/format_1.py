@@ -12,8 +12,9 @@ import numpy as np
 
 from .. import checks, draws
 from ..swarm.adjacency import spans
-from ..swarm.links import fitness_weight, link_holds
+from ..swarm.links import LOST, failed
 from ..swarm.order import shuffles
+from ..swarm.rules.base import WEIGHTINGS, pull_weight
 from .packing import Voices, joined, narrowed, pack
 from .recording import BLOCK, Recording, tags_of
 
@@ -75,13 +76,18 @@ class _Replay:
         if self.link_failure:
             keys = draws.key(self.seeds(t), "link", t)[move]
             ends = draws.counter(who), draws.counter(source)
-            audible &= link_holds(keys, *ends, self.link_failure)
+            audible &= failed(self.link_failure, *ends, keys) < LOST
         move, source, ids, weight = move[audible], source[audible], ids[audible], weight[audible]
         if self.weighting == "equal":
             weight = np.ones(len(move))
         elif self.weighting == "fitness":
             with np.errstate(all="ignore"):
-                weight = fitness_weight(self.old.costs[ids], self.old.costs[best[move]])
+                weight = pull_weight(
+                    WEIGHTINGS.index("fitness"),
+                    1.0,
+                    self.old.costs[ids],
+                    self.old.costs[best[move]],
+                )
         k = np.lexsort((source, move))
         k = k[weight[k] > 0]
         return move[k], source[k], ids[k], weight[k] / np.bincount(move[k], weight[k])[move[k]]

@@ -27,6 +27,8 @@ class Luck(NamedTuple):
 class GeneticEngine:
     """A batch of trials. Strings are held 64 bits to a word, as (words, trials, population)."""
 
+    plants = ()
+
     def __init__(
         self, ga: GeneticAlgorithm, problems: Sequence[Problem], seeds: np.ndarray
     ) -> None:
@@ -125,6 +127,9 @@ class GeneticEngine:
         if (better := costs < self.best_cost.take(rows)).any():
             self.best_cost.put(rows[better], costs[better])
             _rows(self.best_words)[:, rows[better]] = words[:, better]
+
+    def found(self, trials: np.ndarray, particles: np.ndarray) -> np.ndarray:
+        return self.p[trials, particles]
 
     def diverged(self, trials: np.ndarray) -> np.ndarray:
         return np.zeros(len(trials), bool)

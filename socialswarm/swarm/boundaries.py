@@ -1,4 +1,7 @@
-"""What happens to a coordinate that has left its bounds: (x, v, low, high) → (x, v)."""
+"""The confine phase: Vmax, and what happens to a coordinate that has left its bounds.
+
+A boundary is a function (x, v, low, high) → (x, v), and an entry of `BOUNDARIES`.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -13,6 +16,12 @@ Boundary: TypeAlias = Callable[[Real, Real, Real, Real], tuple[Real, Real]]
 @formula
 def inside(x: Real, low: Real, high: Real) -> Any:
     return (x >= low) & (x <= high)
+
+
+@formula
+def restrained(start: Real, x: Real, v: Real, vmax: Real) -> tuple[Real, Real]:
+    """A move from `start` to x, with both its length and the velocity held to Vmax."""
+    return clamp(x, start - vmax, start + vmax), clamp(v, -vmax, vmax)
 
 
 @formula
@@ -45,8 +54,8 @@ def wrap(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
 
 # With "skip", the particle flies on and is not evaluated until it is back inside.
 BOUNDARIES: dict[str, Boundary | None] = {
-    "clip": clip,
     "reflect": reflect,
+    "clip": clip,
     "wrap": wrap,
     "skip": None,
 }

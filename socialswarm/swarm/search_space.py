@@ -8,7 +8,8 @@ import numpy as np
 from .. import checks, draws
 from ..arithmetic import Real, clamp
 from ..problems.problem import FAR, Problem
-from .boundaries import BOUNDARIES, clip, inside
+from .boundaries import BOUNDARIES, clip, inside, restrained
+from .rules import Rule, VectorRule
 from .swarm import Swarm
 
 RUNAWAY = 1e6  # a speed of this many initial ranges a step counts as divergence
@@ -18,7 +19,8 @@ class SearchSpace:
     """What every engine needs to know of a swarm's settings on one problem."""
 
     def __init__(self, swarm: Swarm, problem: Problem) -> None:
-        self.swarm, self.problem, self.rule = swarm, problem, swarm.rule
+        self.swarm, self.problem, self.binary = swarm, problem, swarm.rule.binary
+        self.rules = tuple(rule.for_problem(problem) for rule in swarm.rules)
         self.n, self.d = swarm.size, problem.dimensions
         checks.fits(f"{self.n:,} particles in {self.d:,} dimensions", 96.0 * self.n * self.d)
         self.width = problem.start[1] - problem.start[0]
@@ -29,19 +31,36 @@ class SearchSpace:
         self.vmax: Any = self.width / 2 if swarm.vmax == "range" else swarm.vmax
         self._tiled: tuple[np.ndarray, ...] = (np.empty(0),)
 
-    def start(self, seeds: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The first positions and velocities, each of shape (seeds, n, d)."""
+    def start(self, seeds: Any, roles: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Give the first positions and velocities, each of shape (seeds, n, d).
+
+        `roles` has each trial's `Swarm.role`, where they differ.
+        """
         keys = draws.key(draws.counter(seeds)[:, None], "start", 0, np.arange(self.n))
         r1, r2 = draws.uniforms(keys, self.d, 2)
-        low, high = self.problem.start
-        x = np.rint(r1) if self.rule.binary else np.minimum(low + r1 * self.width, high)
+        (low, high), how = self.problem.start, self.swarm.initial_velocity
+        x = np.rint(r1) if self.binary else np.minimum(low + r1 * self.width, high)
         if self.problem.x0 is not None:
-            x[:, 0] = self.problem.x0
-        if self.swarm.initial_velocity == "zero" or not self.rule.has_velocity:
-            return x, np.zeros(x.shape)
-        if self.swarm.initial_velocity == "uniform":
-            return x, self.limit((r2 - 0.5) * self.width)
-        return x, self.limit((low + r2 * self.width - x) / 2)
+            given = np.atleast_2d(self.problem.x0)
+            x[:, : len(given)] = given
+        if how == "uniform":
+            v = (r2 - 0.5) * self.width
+        elif how == "bounds" and self.bounded:
+            v = self.low + r2 * (self.high - self.low) - x
+        else:
+            v = (low + r2 * self.width - x) / (1 if how == "bounds" else 2)
+        moving = np.array([rule.has_velocity and how != "zero" for rule in self.rules])
+        moving = moving[self.swarm.role if roles is None else roles]
+        return x, np.where(moving[..., None], self.limit(v), 0.0)
+
+    def fly(self, rule: Rule, x: Real, v: Real, p: Real, g: Real, r: Any, t: int) -> Any:
+        """Give the position and velocity after a coordinate-wise move, before any wall."""
+        v = self.limit(rule.velocity(x, v, p, g, r, t))
+        return rule.position(x, v, p, g, r, t), v
+
+    def restrain(self, start: np.ndarray, x: Real, v: Real) -> tuple[Real, Real]:
+        """Hold any other move from `start` to Vmax."""
+        return (x, v) if self.vmax is None else restrained(start, x, v, self.vmax)
 
     def limit(self, v: Real) -> Real:
         """`v` held to Vmax."""
@@ -87,14 +106,18 @@ class SearchSpace:
 
     @cached_property
     def _explodes(self) -> bool:
-        """Whether the rule, late in a run and without walls, flings particles ever farther."""
-        rule, t = self.rule, 10**9
-        x, v, best = np.ones(255), np.zeros(255), np.zeros(255)
-        for r in zip(*draws.uniforms(draws.key(0, np.arange(200)), 255, 4), strict=True):
-            g = x + rule.pull(x, best, r[3]) if rule.hears_all else best
-            v = rule.velocity(x, v, best, g, r[: rule.draws], t)
-            x = rule.position(x, v, best, g, r[: rule.draws], t)
-        return not np.median(np.abs(x)) <= RUNAWAY
+        """Whether a rule's explosion is what pins particles to the walls."""
+        return any(_explodes(rule) for rule in self.rules if not isinstance(rule, VectorRule))
+
+
+def _explodes(rule: Rule) -> bool:
+    """Whether the rule, late in a run and without walls, flings particles ever farther."""
+    x, v, best, t = np.ones(255), np.zeros(255), np.zeros(255), 10**9
+    for r in zip(*draws.uniforms(draws.key(0, np.arange(200)), 255, 4), strict=True):
+        g = x + rule.pull(x, best, r[3]) if rule.hears_all else best
+        v = rule.velocity(x, v, best, g, r[: rule.draws], t)
+        x = rule.position(x, v, best, g, r[: rule.draws], t)
+    return not np.median(np.abs(x)) <= RUNAWAY
 
 
 def spatial_diversity(x: np.ndarray) -> np.ndarray:

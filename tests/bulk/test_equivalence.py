@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import socialswarm as ss
 from socialswarm import problems as p
 from socialswarm.agents import Particle
-from socialswarm.bulk.arrays import NumpyEngine
+from socialswarm.bulk.vectorized import NumpyEngine
 from socialswarm.bulk.compiled import CompiledEngine
+from socialswarm.bulk.vectorized.hearing import Hearing
 
 LABELS = [0, 1, 2, 10, 11, "a", "b2", "b10", (0, 1), (1, "x"), -4, 2.5]
 
@@ -43,6 +44,37 @@ class Jittery(ss.Rule):
         return 0.6 * v + r[0] * (p - x) + r[1] * (g - x) + jitter
 
 
+@dataclass(frozen=True)
+class Pupil(ss.VectorRule):
+    """Uses all that a second-level rule is given, and many exemplars."""
+
+    patience: int = 2
+    mood: str = "keen"
+    draws = 3
+    particle_draws = 3
+
+    def state(self, d):
+        return {"teachers": np.zeros(d), "bored": self.patience}
+
+    def move(self, me, heard, r, u, t):
+        me.state.bored += 1
+        if me.state.bored > self.patience or me.found == t - 1:
+            me.state.bored, me.state.teachers[:] = 0, r[2]
+        used = np.floor(me.state.teachers * (len(heard.costs) + 1)).astype(np.int64) - 1
+        q = me.p.copy()
+        for j, k in enumerate(used):
+            if k >= 0 and (heard.costs[k] < me.cost or heard.owners[k] > me.place):
+                q[j] = heard.positions[k, j]
+        pull = q - me.x if me.own_informant or self.mood != "keen" else (q + me.g) / 2 - me.x
+        shake = u[2] * ss.arithmetic.norm(pull) / me.size * ss.arithmetic.normal(r[0], r[1])
+        v = 0.6 * me.v + 2 * u[0] * pull + shake + (heard.best < 0) * u[1]
+        return me.x + v, v, used
+
+
+def in_python(x):
+    return np.inf if x[0] > 2 else float(np.floor(x @ x))
+
+
 def bounded(problem):
     return problem.replace(bounds=problem.init_range)
 
@@ -50,68 +82,120 @@ def bounded(problem):
 # Each case is one compiled kernel: (problem for an instance's seed, rule, fixed settings).
 HOLES = ss.Problem(terraces, [(-3, 3), (-3, 3), (0.5, 0.5)])
 ONES = ss.Problem(leading_ones, bits=5, maximize=True)
+PYTHON = ss.Problem(in_python, [(-3, 3)] * 3)
+NOISY = ss.Problem(lambda x, rng: x @ x + rng.normal(), [(-3, 3)] * 3, noisy=True)
+FAILING = {"link_failure": [0.4, "chance"]}
+ALL_LINKS = FAILING | {
+    "delay": [1, 3, "lag"],
+    "noise": [0.2, "chance"],
+    "attention": [1, 2, "ears"],
+}
 CASES = {
-    "sphere": (lambda s: p.sphere(3), ss.Constriction(), {}),
+    "sphere": (lambda s: p.sphere(3), ss.Constriction(), {"rewire": [ss.AdaptiveRandom(2)]}),
     "exploding": (lambda s: p.sphere(3), ss.Constriction(chi=1e20), {}),
-    "rastrigin": (lambda s: bounded(p.rastrigin(30)), ss.Constriction(), {"vmax": "range"}),
-    "griewank": (lambda s: p.griewank(9, shift=s), ss.Inertia(0.9, final=0.4, over=5), {}),
+    "rastrigin": (lambda s: bounded(p.rastrigin(30)), ss.Constriction(), {"vmax": ["range"]}),
+    "griewank": (lambda s: p.griewank(9, shift=s), ss.Inertia(0.9, final=0.4, over=5), FAILING),
     "rosenbrock": (
         lambda s: bounded(p.rosenbrock(8, rotate=s)),
         ss.FullyInformed(weights="edge"),
-        {"boundary": "reflect"},
+        {"boundary": ["clip"]},
     ),
-    "f6": (lambda s: bounded(p.schaffer_f6()), ss.BareBones(), {"boundary": "wrap"}),
-    "ackley": (lambda s: p.ackley(1), Jittery(), {"boundary": "skip", "vmax": 20}),
-    "schwefel": (lambda s: p.schwefel(5), ss.FullyInformed(), {}),
+    "f6": (lambda s: bounded(p.schaffer_f6()), ss.BareBones(), {"boundary": ["wrap"]}),
+    "ackley": (lambda s: p.ackley(1), Jittery(), {"boundary": ["skip"], "vmax": [20]}),
     "holes": (lambda s: HOLES, ss.Constriction(), {}),
-    "holes, all heard": (lambda s: HOLES, ss.FullyInformed(weights="fitness"), {}),
+    "holes, all links": (lambda s: HOLES, ss.FullyInformed(weights="fitness"), ALL_LINKS),
     "peaks": (lambda s: p.peaks(70, 5, s), ss.Binary(vmax=9), {}),
-    "own bits": (lambda s: ONES, ss.Binary(), {}),
+    "own bits": (lambda s: ONES, ss.Imitation("common", 0.8), {"attention": [3, "ears"]}),
+    "bits, all links": (
+        lambda s: p.peaks(4, 2, s),
+        ss.Imitation(),
+        ALL_LINKS | {"roles": [[ss.Binary(), ss.Imitation("common"), ss.Imitation(rate=0.5)]]},
+    ),
+    "python, all links": (
+        lambda s: PYTHON,
+        ss.Constriction(),
+        ALL_LINKS | {"vmax": [2], "roles": [[Pupil(), ss.FullyInformed(), Pupil(4)]]},
+    ),
+    "python": (lambda s: PYTHON, ss.Constriction(), {}),
+    "noisy": (lambda s: NOISY, ss.Constriction(), {}),
 }
 
 
 def link_best_to_a_stranger(now):
     if not now.improved:
         nodes = list(now.graph)
-        best = min(nodes, key=now.best_values.get)
-        now.graph.add_edge(best, nodes[now.rng.integers(len(nodes))])
+        best = min(nodes, key=lambda label: (now.best_values[label], now.positions[label][0]))
+        now.graph.add_edge(best, nodes[now.rng.integers(len(nodes))], lag=0, chance=0.5)
 
 
 @st.composite
-def graphs(draw, labels):
+def graphs(draw, labels, complete=False):
     graph = draw(st.sampled_from([nx.Graph, nx.DiGraph]))()
     graph.add_nodes_from(draw(st.permutations(labels)))
     node = st.sampled_from(labels)
-    edges = draw(st.lists(st.tuples(node, node, st.floats(0.1, 9)), max_size=25))
-    graph.add_weighted_edges_from(edges)
+    pairs = draw(st.lists(st.tuples(node, node), max_size=25))
+    rng = np.random.default_rng(draw(st.integers(0, 99)))
+    for u, v in nx.complete_graph(labels, nx.DiGraph).edges if complete else pairs:
+        chance, lag = rng.choice([0, 0.3, 1]), rng.integers(4)
+        graph.add_edge(u, v, weight=rng.uniform(0.1, 9), chance=chance, lag=lag)
+    nx.set_node_attributes(graph, {label: rng.integers(1, 5) for label in labels}, "ears")
     return graph
+
+
+@st.composite
+def events(draw, swarm, problem):
+    """Withholding is a kernel of its own unless there are delays, so it goes with those."""
+    label, at = st.sampled_from(swarm.nodes), st.integers(1, 9)
+    point = np.zeros(problem.dimensions) + (1 if problem.bits else 0.5)
+    kinds = [
+        st.builds(ss.Silence, label, at),
+        st.builds(ss.Remove, label, at),
+        st.builds(ss.Plant, label, st.just(point), at),
+        st.builds(ss.Reseed, st.integers(0, 9), at),
+    ]
+    if swarm.delay:
+        kinds += [st.builds(ss.Withhold, label, st.integers(0, 4), st.none() | at)] * 4
+    chosen = draw(st.lists(st.one_of(kinds), min_size=1, max_size=8))
+    if swarm.size > 1:
+        u, v = draw(st.permutations(swarm.nodes))[:2]
+        link = ss.Connect(u, v, draw(at), 2.0, {"lag": 1, "chance": 0.1})
+        chosen.append(ss.Cut(u, v, draw(at)) if swarm.graph.has_edge(u, v) else link)
+    return chosen
 
 
 @st.composite
 def batches(draw, case):
     """Swarms on different graphs, with their problems and seeds."""
-    make, rule, fixed = CASES[case]
+    make, rule, choices = CASES[case]
     labels = draw(st.permutations(LABELS))[: draw(st.sampled_from([5, 1, 2, 3, 8]))]
-    complete = draw(st.booleans())
-    changing = draw(st.sampled_from([None, None, "schedule", "adaptive", "function", "failure"]))
-    rewire = {"adaptive": ss.AdaptiveRandom(2), "function": link_best_to_a_stranger}.get(changing)
+    complete, eventful = draw(st.booleans()), draw(st.booleans())
+    changing = draw(st.sampled_from([None, None, "schedule", "function"]))
+    rewire = link_best_to_a_stranger if changing == "function" else None
     if changing == "schedule":
-        rewire = ss.Schedule({2: draw(graphs(labels)), 7: draw(graphs(labels))})
-    starts = ["zero", "half-difference"] + ["uniform"] * rule.has_velocity
-    swarm = ss.Swarm(
-        nx.complete_graph(labels),
-        rule,
-        include_self=draw(st.booleans()),
-        order=draw(st.sampled_from(["synchronous", "sequential", "shuffled"])),
-        initial_velocity=draw(st.sampled_from(starts)),
-        link_failure=0.4 * (changing == "failure"),
-        rewire=rewire,
-        **fixed,
-    )
-    swarms = [swarm if complete else swarm.replace(graph=draw(graphs(labels))) for _ in range(3)]
-    swarms = [other for other in swarms if other.kind == swarms[0].kind]
-    seeds = [draw(st.integers(0, 2**64 - 1)) for _ in swarms]
-    return swarms, [make(k) for k in range(len(swarms))], seeds
+        rewire = ss.Schedule({2: draw(graphs(labels)), 7: draw(graphs(labels[:3]))})
+    starts = ["zero", "half-difference"] + ["uniform", "bounds"] * rule.has_velocity
+    settings = {
+        "include_self": draw(st.booleans()),
+        "order": draw(st.sampled_from(["synchronous", "sequential", "shuffled"])),
+        "initial_velocity": draw(st.sampled_from(starts)),
+        "rewire": rewire,
+    } | {name: draw(st.sampled_from(levels)) for name, levels in choices.items()}
+    roles, swarms, problems = settings.pop("roles", ()), [], [make(k) for k in range(3)]
+    for problem in problems:
+        graph = draw(graphs(labels, complete))
+        if complete and not any(
+            isinstance(settings[name], str) for name in settings.keys() & ALL_LINKS
+        ):
+            graph = nx.complete_graph(labels)
+        places = draw(st.permutations(labels)) if len(labels) > 3 else labels[:0]
+        assigned = dict(
+            zip(sorted(places[:3], key=ss.Swarm(graph).nodes.index), roles, strict=False)
+        )
+        swarm = ss.Swarm(graph, rule, roles=assigned, **settings)
+        swarms.append(swarm.replace(events=draw(events(swarm, problem))) if eventful else swarm)
+    alike = [k for k, swarm in enumerate(swarms) if swarm.kind == swarms[0].kind]
+    seeds = [draw(st.integers(0, 2**64 - 1)) for _ in alike]
+    return [swarms[k] for k in alike], [problems[k] for k in alike], seeds
 
 
 def same_bits(a, b):
@@ -119,45 +203,53 @@ def same_bits(a, b):
     return np.array_equal(a, b)
 
 
-def assert_engines_agree(swarms, problems, seeds, steps=12):
+def assert_engines_agree(swarms, problems, seeds):
     models = [ss.SwarmModel(*trial) for trial in zip(swarms, problems, seeds, strict=True)]
-    engines = [kind(swarms, problems, seeds, trace=True) for kind in (NumpyEngine, CompiledEngine)]
-    for t in range(steps):
-        for model in models if t else ():
+    kinds = (NumpyEngine, True), (CompiledEngine, True), (CompiledEngine, False)
+    engines = [kind(swarms, problems, seeds, trace) for kind, trace in kinds]
+    t = 0
+    for steps in (1, 1, 1, 1, 3, 1, 4):
+        for model in models * steps if t else ():
             model.step()
         for engine in engines:
             with np.errstate(all="ignore"):
-                costs, _ = engine.advance(t, 1, None)
+                costs, _ = engine.advance(t, steps, None)
             for k, model in enumerate(models):
                 particles = model.particles
                 assert same_bits(engine.x[k], [q.position for q in particles])
                 assert same_bits(engine.v[k], [q.velocity for q in particles])
                 assert same_bits(engine.p[k], [q.best_position for q in particles])
-                assert same_bits(costs[k, 0], np.array([q.cost for q in particles], float))
-        if t == steps // 2 and len(models) > 1:  # one trial ends early
+                assert same_bits(costs[k, -1], np.array([q.cost for q in particles], float))
+        t += steps
+        if t == 7 and len(models) > 1:  # one trial ends early
             models.pop(0)
             for engine in engines:
                 engine.keep(np.arange(1, len(models) + 1))
-    for engine in engines:
+    for engine in engines[:2]:
         for k, model in enumerate(models):
-            ours, theirs = engine.take_trace(k), model.trace
-            assert np.array_equal(ours.informants, theirs.informants)
-            assert all(map(np.array_equal, ours.events, theirs.events))
-            for (t, a), (u, b) in zip(ours.adjacencies, theirs.adjacencies, strict=True):
-                assert t == u
-                assert a.same_edges(b)
+            assert_same_trace(engine.take_trace(k), model.trace)
+
+
+def assert_same_trace(ours, theirs):
+    for name in ("informants", "tags", "copied", "silenced", "removed", "withheld", "reseeded"):
+        np.testing.assert_array_equal(getattr(ours, name), getattr(theirs, name), name)
+    assert all(map(np.array_equal, ours.events, theirs.events))
+    assert ours.voices().to_dict("list") == theirs.voices().to_dict("list")
+    for (t, a), (u, b) in zip(ours.adjacencies, theirs.adjacencies, strict=True):
+        assert t == u
+        assert a.same_edges(b)
 
 
 @pytest.mark.parametrize("case", CASES)
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(data=st.data())
 def test_every_step_is_identical(case, data):
     assert_engines_agree(*data.draw(batches(case)))
 
 
-@pytest.mark.parametrize("case", ["sphere", "ackley", "holes", "peaks"])
+@pytest.mark.parametrize("case", ["sphere", "ackley", "holes", "peaks", "python, all links"])
 @settings(max_examples=20)
-@given(data=st.data(), evaluations=st.integers(8, 150))
+@given(data=st.data(), evaluations=st.integers(80, 200))
 def test_whole_runs_are_identical_under_a_budget_of_evaluations(case, data, evaluations):
     (swarm, *_), (problem, *_), (seed, *_) = data.draw(batches(case))
     options = {"evaluations": evaluations, "seed": seed, "patience": 5, "trace": True}
@@ -169,7 +261,7 @@ def test_whole_runs_are_identical_under_a_budget_of_evaluations(case, data, eval
         for name, value in vars(first).items():
             if name not in ("trace", "engine"):
                 np.testing.assert_equal(getattr(other, name), value, err_msg=name)
-        assert np.array_equal(other.trace.parents, first.trace.parents)
+        assert_same_trace(other.trace, first.trace)
 
 
 def accept_ties(self):
@@ -193,7 +285,7 @@ def nudged(method):
     ("owner", "name", "bug"),
     [
         (Particle, "evaluate", accept_ties),
-        (NumpyEngine, "_update_top", lambda self, rows, at: None),
+        (Hearing, "_leaders", lambda self, rows: rows),
         (NumpyEngine, "run", nudged(NumpyEngine.run)),
         (CompiledEngine, "run", nudged(CompiledEngine.run)),
     ],

@@ -1,142 +1,211 @@
 """The compiled engine: it lays a batch out for the kernel, and finds or builds that kernel."""
 
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from ... import draws
 from ...problems import Problem
-from ...problems.built_in import BuiltIn
-from ...swarm import Rule, Swarm
+from ...swarm import Swarm
 from ...swarm.search_space import SearchSpace
-from ..arrays import NumpyEngine
 from ..base import Bulk
+from ..edges import Edges
+from ..vectorized import NumpyEngine
 from . import jit
+from .arguments import DRAWS, Goal, Room, Rules
 from .kernel import build
 from .layout import aligned, padded
 from .objectives import lay_out
-from .spec import Spec, numeric_settings, spec_of
+from .rule_code import NotCompilable, helpers
+from .spec import RuleSpec, Spec
 
 _building = threading.Lock()
 
 
 def _describe(part: Any) -> str:
-    """Text that is the same in every process for our own functions and classes."""
+    """Give text that is the same in every process for our own functions and classes."""
     if isinstance(part, tuple):
         return f"({', '.join(map(_describe, part))})"
     return getattr(part, "__qualname__", None) or repr(part)
 
 
 @cache
-def _kernel(spec: Spec) -> Any:
-    # Only our own code is cached on disk: we could not tell when a user's has changed.
-    ours = spec.rule.__module__ == Rule.__module__ and spec.objective.built_in
-    name = jit.kernel_name(_describe(spec) + ("" if ours else repr(_kernel.cache_info())))
-    jit.learn_formulas(spec.rule.velocity, spec.rule.position, spec.rule.pull)
-    return jit.entry(
-        build(spec, jit.inliner(name)), name, cached=ours and jit.SOURCES_ARE_AS_LOADED
-    )
+def _kernel(spec: Spec) -> jit.Kernel:
+    name = jit.kernel_name(_describe(spec) + ("" if spec.built_in else repr(_kernel.cache_info())))
+    methods = (method for rule in spec.rules for method in rule.methods.values())
+    jit.learn_formulas(*(helper for method in methods for helper in helpers(method)))
+    kernel = build(spec, jit.inliner(name))
+    return jit.Kernel(kernel, name, cached=spec.built_in and jit.SOURCES_ARE_AS_LOADED)
 
 
-def kernel_of(spec: Spec) -> Any:
+def kernel_of(spec: Spec) -> jit.Kernel:
+    """Give the kernel for a spec. It compiles on first use."""
     with _building:
         return _kernel(spec)
 
 
 def is_ready(space: SearchSpace) -> bool:
-    """Whether the kernel is compiled already, in this process or on disk."""
-    return jit.is_ready(kernel_of(spec_of(space)))
+    """Tell whether the kernel is compiled already, in this process or on disk."""
+    try:
+        return kernel_of(Spec.of(space, tracing=False)).is_ready
+    except NotCompilable:
+        return False
 
 
 class CompiledEngine(Bulk):
-    """Runs each trial in turn through a stretch of steps, so its state stays in the cache."""
+    """Runs each trial in turn through a stretch of steps, so its state stays in the cache.
 
-    per_trial = (*Bulk.per_trial, "_cost", "_stamp", "_keys")
+    Around an objective that only Python can evaluate, it takes one turn of all trials at a time.
+    """
 
-    def __init__(
-        self, swarms: Sequence[Swarm], problems: Sequence[Problem], seeds: np.ndarray, trace: bool
-    ) -> None:
-        super().__init__(swarms, problems, seeds, trace)
-        space, self._spec = self.space, spec_of(self.space)
-        self._kernel = kernel_of(self._spec)
-        x, v = space.start(self.seeds)
-        self._lay_out(x, v, x)
-        self._cost = np.full(self.priority.shape, np.inf)
-        self._stamp = np.zeros(self.priority.shape, np.int64)
-        purposes = [draws.key(self.seeds, purpose) for purpose in ("move", "link", "pull")]
-        self._keys = np.column_stack(purposes)
-        limits = space.low, space.high, np.inf if space.vmax is None else space.vmax
-        self._limits = self._padded(np.array([np.broadcast_to(a, space.d) for a in limits]), 512)
-        self._settings = tuple(numeric_settings(space.rule).values())
+    _call: Callable[..., int] | None = None  # the kernel, with all but its first two arguments
 
-        self._data, self._work = lay_out(self.objective, self._spec.width)
-        self._blended = aligned((self._spec.width + 4,), 3840)
-        self._bits = aligned((2 * self._spec.width,), 2560).view(np.uint64)
+    @classmethod
+    def taking_over(cls, other: Bulk) -> "CompiledEngine":
+        """Go on with another engine's batch, between two stretches."""
+        engine = cls.__new__(cls)
+        vars(engine).update({k: v for k, v in vars(other).items() if not k.startswith("_")})
+        for trial in engine.trials:
+            trial.batch = engine
+        engine.prepare()
+        return engine
 
-    def run(
-        self, t: int, turns: np.ndarray | None, steps: int, allowance: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        swarm, shape = self.swarm, (len(self.seeds), steps, self.space.n)
-        costs = np.empty(shape)
-        informants = np.empty(shape if self.tracing else (0, 0, 0), np.int32)
-        state = (
-            *(self._x, self._v, self._p, self._cost, self._stamp, self.priority, self._keys),
-            np.full(shape[0], 2**62) if allowance is None else allowance,
-            np.empty((0, 0, 0), np.intp) if turns is None else np.ascontiguousarray(turns),
-            swarm.order == "synchronous",
-            np.empty((2, shape[2]), np.int64),
-        )
-        links = (
-            *(self.graph, self.indptr, self.sources, self.weights, swarm.link_failure),
-            *(swarm.everyone_hears_the_best, swarm.include_self),
-        )
-        goal = (
-            self._data,
-            self.objective.which,
-            self.space.problem.sign,
-            self._work,
-            self._blended,
-            self._bits,
-        )
-        self._kernel(t, state, links, self._limits, goal, self._settings, costs, informants)
-        return costs, informants
-
-    def keep(self, trials: np.ndarray) -> None:
-        self._lay_out(self.x[trials], self.v[trials], self.p[trials])
-        super().keep(trials)
-
-    def _lay_out(self, x: np.ndarray, v: np.ndarray, p: np.ndarray) -> None:
+    def prepare(self) -> None:
+        space, state, n = self.space, self.state, self.space.n
+        self.spec = spec = Spec.of(space, self.tracing)
         # At one offset in their pages, a particle's rows would contend for the same cache sets.
-        self._x, self._v, self._p = map(self._padded, (x, v, p), (0, 2048, 1024))
-        self.x, self.v, self.p = (a[..., : self.space.d] for a in (self._x, self._v, self._p))
+        offsets = {"x": 0, "v": 2048, "p": 1024}
+        rows = {
+            k: padded(getattr(state, k)[:, : spec.d], at, spec.width) for k, at in offsets.items()
+        }
+        self.state, self._compiled, self._call = state._replace(**rows), None, None
 
-    def _padded(self, array: np.ndarray, offset: int) -> np.ndarray:
-        return padded(array, offset, self._spec.width)
+        rules = [RuleSpec.of(rule, spec.d) for rule in space.rules]
+        numbers = np.zeros((len(rules), 1 + max(len(rule.settings) for rule in rules)))
+        for row, values in zip(numbers, map(RuleSpec.numbers, rules, space.rules), strict=True):
+            row[: len(values)] = values
+        which = np.array([spec.rules.index(rule) for rule in rules])
+        memories = []
+        for k in range(len(spec.rules)):  # the roles of one kind share an array
+            first, *others = np.flatnonzero(which == k)
+            memory = self.memories[first]
+            for role in others if memory is not None else ():
+                memory[state.role == role] = self.memories[role][state.role == role]
+                self.memories[role] = memory
+            memories.append(np.empty(0) if memory is None else np.asarray(memory))
+        limits = space.low, space.high, np.inf if space.vmax is None else space.vmax, space.width
+        limits = padded(np.array([np.broadcast_to(a, spec.d) for a in limits]), 512, spec.width)
+        self._rules = which, numbers, tuple(memories), *limits
+
+        handed = len(state.x) if spec.objective is None else 0
+        self._data = lay_out(self.objective, spec.width) if spec.objective else None
+        self._points, self._costs = np.empty((handed, spec.d)), np.empty(handed)
+        self._rows = np.empty(handed, np.intp)
+        listed = n + 1 if any(rule.particle_draws is not None for rule in rules) else 0
+        self._room = Room(
+            keys=np.empty(len(spec.purposes), np.uint64),
+            bits=aligned((2 * spec.width,), 2560).view(np.uint64),
+            vectors=aligned((DRAWS + 4, spec.width), 3584),
+            via=np.full(n, -1),
+            better=np.empty(n + 1, np.uint64),
+            heard=np.empty(n + 1, np.uint64),
+            heard_via=np.empty(n + 1, np.intp),
+            marks=np.zeros(n // 64 + 1, np.uint64),
+            positions=np.empty((listed, spec.d)),
+            costs=np.empty(listed),
+            owners=np.empty(listed, np.intp),
+            uses=np.zeros(listed, np.intp),
+        )
+
+    @property
+    def rewires_between_steps(self) -> bool:
+        return self.swarm.rewire is not None and not self.spec.redraws
+
+    def stack_edges(self) -> Edges:
+        edges = super().stack_edges()
+        return edges.with_room(self.swarm.rewire.k) if self.spec.redraws else edges  # type: ignore[union-attr]
+
+    def begin(self, t: int, steps: int, allowance: np.ndarray | None) -> int:
+        steps = super().begin(t, steps, allowance)
+        self._call, self._told = None, -1  # the turn whose costs the kernel has yet to see
+        return steps
+
+    def run(self) -> None:
+        if self.spec.objective is None:
+            super().run()
+        else:
+            self._bind()(0, self.last_turn)
+
+    def ask(self) -> tuple[int, np.ndarray, np.ndarray]:
+        count, self._told = (self._call or self._bind())(self._told, self.turn), -1
+        t = self.log.first + (self.turn if self.together else self.turn // self.space.n)
+        return t, self._points[:count], self._rows[:count]
+
+    def tell(self, costs: np.ndarray) -> None:
+        self._costs[: len(costs)] = costs
+        self._told, self.turn = self.turn, self.turn + 1
+
+    def settle(self) -> None:
+        if self._told >= 0:
+            (self._call or self._bind())(self._told, -1)
+            self._told = -1
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_compiled": None, "_call": None, "spec": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, spec=Spec.of(state["space"], state["tracing"]))
+
+    def _bind(self) -> Callable[..., int]:
+        """Give the kernel with this stretch's arguments."""
+        order = np.empty((0, 0, 0), np.intp) if self.order is None else self.order
+        links = getattr(self.swarm.rewire, "k", 0) if self.spec.redraws else 0
+        rules = Rules(*self._rules, self.keys, order.copy(), self.together, links, self.record)
+        instances, work = self._data or (np.empty((len(self.trials), 0, 0)), np.empty((0, 0)))
+        allowance = np.full(len(self.trials), 2**62) if self.allowance is None else self.allowance
+        which = self.objective.which * bool(self._data)
+        handed = self._points, self._rows, self._costs
+        goal = Goal(instances, which, work, self.space.problem.sign, allowance, *handed)
+        arguments = self.state, self.edges, rules, goal, self._room, self.log
+        self._compiled = compiled = self._compiled or kernel_of(self.spec).bound_to(
+            0, 0, *arguments
+        )
+        self._call = partial(_call, compiled, arguments)
+        return self._call
 
 
-def try_out(swarm: Swarm, problem: Problem) -> str | None:
-    """Compile any code of the user's. Tell what is wrong if it fails or departs from NumPy."""
-    if swarm.rule.built_in and isinstance(problem.function, BuiltIn):
-        return None
-    methods = (getattr(type(swarm.rule), name) for name in ("velocity", "position", "pull"))
-    for name in (name for method in methods for name in jit.variables_read(method)):
-        return f"its rule reads the variable {name}, which Numba would freeze; make that a field"
-    engines: list[type[Bulk]] = [CompiledEngine, NumpyEngine][: 1 if swarm.rule.built_in else 2]
+def _call(compiled: Callable[..., int], arguments: tuple[Any, ...], first: int, last: int) -> int:
+    return compiled(first, last, *arguments)
+
+
+def obstacle(swarm: Swarm, problem: Problem) -> str | None:
+    """Compile any code of the user's. Tell what is wrong if that fails or departs from NumPy."""
     try:
-        with np.errstate(all="ignore"):
-            trials = [kind([swarm], [problem], np.zeros(1, int), False) for kind in engines]
-            for trial in trials:
-                trial.run(0, None, 0 if swarm.rule.built_in else 1, None)
-                trial.run(1, None, 0 if swarm.rule.built_in else 20, None)
+        spec = Spec.of(SearchSpace(swarm, problem), tracing=False)
+    except NotCompilable as error:
+        return f"its rule cannot be compiled: {error}"
+    if spec.built_in:
+        return None
+    if spec.objective is None:  # the user's objective is not to be called for a trial run
+        problem = Problem(
+            _squares, problem.bounds, init_range=problem.init_range, bits=problem.bits
+        )
+    swarm, trials = swarm.replace(rewire=swarm.rewire if spec.redraws else None, events=()), []
+    own_rule = not all(rule.built_in for rule in spec.rules)
+    try:
+        for kind in (NumpyEngine, CompiledEngine) if own_rule else (CompiledEngine,):
+            trials.append(kind([swarm], [problem], np.zeros(1, int), False))
+            with np.errstate(all="ignore"):
+                trials[-1].advance(0, 21 if own_rule else 1, None if own_rule else np.zeros(1, int))
     except (NumbaError, UnsupportedBytecodeError) as error:
         return f"Numba cannot compile it ({error})"
     if not np.array_equal(trials[0].x, trials[-1].x, equal_nan=True):
-        return (
-            f"{type(swarm.rule).__name__} gives other numbers when compiled. Take exp, log and "
-            "cos from socialswarm.arithmetic, and write powers as products"
-        )
+        return "its rule gives other numbers when compiled"
     return None
+
+
+def _squares(x: np.ndarray) -> float:
+    return float(x @ x)

@@ -2,17 +2,18 @@
 
 # mypy: allow-untyped-defs
 
-import dis
 import hashlib
-import inspect
-from collections.abc import Callable, Iterator
+from collections import namedtuple
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numba
+import numpy as np
+from llvmlite import binding
 from numba.extending import intrinsic, overload, register_jitable
 
 from ... import arithmetic
@@ -24,11 +25,7 @@ SOURCES_ARE_AS_LOADED = digest_sources() == SOURCES
 njit: Any = numba.njit  # whose stub lacks the options that we need
 # Without Numba's runtime a view of a row costs nothing, since nothing counts references to it.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-
-
-@overload(arithmetic.select, jit_options={"forceinline": True})
-def _select(condition, a, b):
-    return lambda condition, a, b: a if condition else b
+INLINE: dict[str, Any] = {"forceinline": True, "error_model": "numpy"}
 
 
 @intrinsic
@@ -47,78 +44,149 @@ def restrict(context: Any) -> Any:
     return numba.void(), mark
 
 
+@intrinsic
+def lowest_bit(context: Any, word: Any) -> Any:
+    """Give the place of a word's lowest set bit."""
+
+    def count(context, builder, signature, args):
+        return builder.cttz(args[0], context.get_constant(numba.boolean, True))
+
+    return word(word), count
+
+
+def settings_reader(settings: tuple[tuple[str, Any], ...]) -> Any:
+    """Give a function that makes a rule's `self` from a row of its numbers."""
+    Settings = namedtuple("Settings", [name for name, _ in settings], rename=True)  # type: ignore[misc]
+    self_type = numba.typeof(Settings(*(k() if isinstance(k, type) else k for _, k in settings)))
+
+    def read(context, builder, signature, args):
+        numbers, values = context.make_array(signature.args[0])(context, builder, args[0]).data, []
+        for (_, kind), numba_type in zip(settings, self_type, strict=True):
+            if isinstance(kind, type):
+                number = builder.load(numbers)
+                values.append(context.cast(builder, number, numba.float64, numba_type))
+                numbers = builder.gep(numbers, [context.get_constant(numba.intp, 1)])
+            else:
+                values.append(context.get_constant_generic(builder, numba_type, kind))
+        return context.make_tuple(builder, self_type, values)
+
+    return intrinsic(lambda context, row: (self_type(row), read))
+
+
+def _on_vectors(*arguments: Any) -> bool:
+    return any(isinstance(argument, numba.types.Array) for argument in arguments)
+
+
+@overload(arithmetic.select, jit_options=INLINE)
+def _select(condition, a, b):
+    if _on_vectors(condition, a, b):
+        return lambda condition, a, b: np.where(condition, a, b)
+    return lambda condition, a, b: a if condition else b
+
+
+@overload(arithmetic.total, jit_options=INLINE)
+def _total(x):
+    def total(x):
+        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = 0.0
+        for j in range(0, len(x), 8):
+            left = len(x) - j
+            s0, s1 = s0 + x[j], s1 + (x[j + 1] if left > 1 else 0.0)
+            s2, s3 = s2 + (x[j + 2] if left > 2 else 0.0), s3 + (x[j + 3] if left > 3 else 0.0)
+            s4, s5 = s4 + (x[j + 4] if left > 4 else 0.0), s5 + (x[j + 5] if left > 5 else 0.0)
+            s6, s7 = s6 + (x[j + 6] if left > 6 else 0.0), s7 + (x[j + 7] if left > 7 else 0.0)
+        return s0 + s1 + s2 + s3 + s4 + s5 + s6 + s7
+
+    return total if x.ndim == 1 else None
+
+
 @cache
-def _register(function: Callable[..., Any]) -> None:
-    register_jitable(forceinline=True, **OPTIONS)(function)
+def _register(function: Any) -> None:
+    if function.__module__ == arithmetic.__name__ and function.__name__ in arithmetic.ELEMENTWISE:
+        each = numba.vectorize(function)
+
+        def implement(*arguments):
+            return (lambda *arguments: each(*arguments)) if _on_vectors(*arguments) else function
+
+        overload(function, jit_options=INLINE, strict=False)(implement)
+    else:
+        checked = not function.__module__.startswith("socialswarm.")  # as Python checks an index
+        register_jitable(boundscheck=checked, **INLINE)(function)
 
 
 def learn_formulas(*more: Callable[..., Any]) -> None:
+    """Let compiled code call our formulas, and these functions."""
     for function in (*arithmetic.FORMULAS, *more):
         _register(function)
 
 
-def variables_read(function: Any) -> Iterator[str]:
-    """The outside variables that a user's formula reads, itself or through formulas it calls."""
-    if function.__module__.startswith("socialswarm."):
-        return
-    names = {i.argval for i in dis.get_instructions(function) if i.opname == "LOAD_GLOBAL"}
-    read = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
-    for name, value in {**read, **inspect.getclosurevars(function).nonlocals}.items():
-        if isinstance(value, ModuleType):
-            if value.__name__.partition(".")[0] not in ("math", "numpy", "socialswarm"):
-                yield name
-        elif any(value is known for known in arithmetic.FORMULAS):
-            yield from variables_read(value) if value is not function else ()
-        elif not callable(value):
-            yield name
-
-
-def inliner(name: str) -> Callable[[Callable[..., Any]], Any]:
-    """A decorator for the parts of the kernel called `name`.
+def inliner(name: str) -> Callable[..., Any]:
+    """Give a decorator for the parts of the kernel called `name`.
 
     Numba links by name, so parts of different kernels must not share one.
     """
+    count = iter(range(10**6))
 
-    def inline(function: Callable[..., Any]) -> Any:
-        function.__qualname__ = f"{function.__name__}_{name}"
+    def inline(function: Callable[..., Any], allocates: bool = False) -> Any:
+        function.__qualname__ = f"{function.__name__}_{next(count)}_{name}"
         wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-        return njit(forceinline=True, **wrappers, **OPTIONS)(function)
+        return njit(**wrappers, **INLINE, _nrt=allocates)(function)
 
     return inline
 
 
 def kernel_name(description: str) -> str:
-    """Changes with what is compiled, and with any source file that could be compiled into it."""
+    """Give a name that changes with what is compiled, the processor, and any of our sources."""
     about = SOURCES, description, numba.__version__, _processor()
     return hashlib.sha256(repr(about).encode()).hexdigest()[:24]
 
 
 @cache
 def _processor() -> Any:
-    return numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
+    chosen = numba.config.CPU_NAME, numba.config.CPU_FEATURES  # type: ignore[attr-defined]
+    return binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), chosen
 
 
-def _entry(t, state, links, limits, goal, settings, costs, informants):
-    KERNEL(t, state, links, limits, goal, settings, costs, informants)  # noqa: F821
+def _entry(first, last, state, edges, rules, goal, room, log):
+    return KERNEL(first, last, state, edges, rules, goal, room, log)  # noqa: F821
 
 
-def entry(kernel: Any, name: str, cached: bool) -> Any:
+class Kernel:
     """A function that Python can call, which releases the GIL.
 
     Numba cannot cache a closure over compiled functions, so the kernel is passed as a global. Each
     kernel has its own cache file, which processes that compile at once cannot mix up.
     """
-    function = FunctionType(_entry.__code__, {"__name__": __name__, "KERNEL": kernel})
-    function.__qualname__ = f"kernel_{name}"
-    compiled = njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
-    if cached:
-        with suppress(RuntimeError):  # neither the install nor the user's cache is writable
-            compiled.enable_caching()
-    return compiled
 
+    def __init__(self, kernel: Any, name: str, cached: bool) -> None:
+        self._function = FunctionType(_entry.__code__, {"__name__": __name__, "KERNEL": kernel})
+        self._function.__qualname__ = f"kernel_{name}"
+        self._compiled = self._dispatcher()
+        if cached:
+            with suppress(RuntimeError):  # neither the install nor the user's cache is writable
+                self._compiled.enable_caching()
 
-def is_ready(compiled: Any) -> bool:
-    """Whether a call would go without compiling."""
-    folder = compiled.stats.cache_path
-    stored = folder and any(Path(folder).glob(f"*{compiled.py_func.__qualname__}*.nbc"))
-    return bool(compiled.signatures or stored)
+    def bound_to(self, *arguments: Any) -> Callable[..., Any]:
+        """Compile for arguments of these types. Gives a function that does not check them again."""
+        types = tuple(map(numba.typeof, arguments))
+        try:
+            return self._compiled.compile(types)
+        except Exception as error:
+            if isinstance(error, numba.NumbaError) or not self._compiled.stats.cache_path:
+                raise
+            for file in self._files("*"):  # damaged, or the disk is full
+                with suppress(OSError):
+                    file.unlink()
+            self._compiled = self._compiled if self._compiled.signatures else self._dispatcher()
+            return self._compiled.compile(types)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether a call would go without compiling."""
+        return bool(self._compiled.signatures or self._files("nbc"))
+
+    def _dispatcher(self) -> Any:
+        return njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(self._function)
+
+    def _files(self, ending: str) -> list[Path]:
+        folder, name = self._compiled.stats.cache_path, self._function.__qualname__
+        return list(Path(folder).glob(f"*{name}*.{ending}")) if folder else []

@@ -1,4 +1,4 @@
-"""The compiled loops. `build` joins one rule, boundary and objective into one function.
+"""The compiled loops over trials, steps and particles. `build` joins the phases into one function.
 
 Rows are padded to a width fixed at compile time, so that loops over coordinates become whole
 vector instructions. Whatever lands in the padding is never read into a result.
@@ -7,125 +7,203 @@ vector instructions. Whatever lands in the padding is never read into a result.
 # mypy: allow-untyped-defs
 # (Numba types these functions.)
 
-from collections import namedtuple
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy import uint64
+from numpy import int64, uint64
 
 from ...arithmetic import formula
-from ...draws import GAMMA, SECOND_PAIR, split
-from ...swarm.links import link_holds
-from .jit import restrict
-from .layout import span
-from .moves import blender, mover, outputs
+from ...draws import split
+from .arguments import Turn
+from .hearing import copy, draw_links, hearing, precedes
+from .moves import mover
 from .objectives import evaluator
 from .spec import Spec
 
 
 def build(spec: Spec, inline: Callable[..., Any]) -> Any:
-    """The kernel. It advances every trial of a batch by as many steps as `costs` has room for."""
-    move, blend = mover(spec, inline), blender(spec, inline)
-    evaluate = evaluator(spec.objective, spec.d, spec.width, inline)
-    Settings = namedtuple("Settings", [name for name, _ in spec.settings])  # type: ignore[misc]
-    hears_all, draws, width = spec.rule.hears_all, spec.rule.draws, spec.width
+    """Give the kernel.
 
-    def kernel(t0, state, links, limits, goal, settings, costs, informants):
-        xs, vs, ps, best_costs, stamps, priority, keys, allowance, turns, together, scratch = state
-        guide, better = scratch[0], scratch[1]
-        graph, indptr, sources, weights, failure, complete, include_self = links
-        data, instance, sign, work, blended, bits = goal
-        low, high, vmax = limits[0], limits[1], limits[2]
-        rule = Settings(*settings)
-        trials, steps, n = costs.shape
-        group = n if together else 1  # how many listen before any of them remembers
-        for k in range(trials):
-            x, v, p, cost, stamp = xs[k], vs[k], ps[k], best_costs[k], stamps[k]
-            edges, constants, left = indptr[graph[k]], data[instance[k]], allowance[k]
-            first = second = -1  # the swarm's two best
-            for i in range(n if complete else 0):
-                if precedes(i, first, cost, stamp):
-                    first, second = i, first
-                elif precedes(i, second, cost, stamp):
-                    second = i
-            for s in range(steps):
-                t, found = t0 + s, costs[k, s]
-                move_key, link_key = split(keys[k, 0], uint64(t)), split(keys[k, 1], uint64(t))
-                for start in range(0, n, group):
-                    at = turns[k, s, start] if len(turns) else start
-                    movers = range(uint64(at), uint64(at + group))
-                    for i in movers:
-                        if t == 0:
-                            guide[i] = -1
-                        elif complete:
-                            guide[i] = first if include_self or first != np.int64(i) else second
-                        else:
-                            guide[i] = listen(i, edges, sources, cost, stamp, link_key, failure)
-                    improved = 0
-                    for i in movers:
-                        due = True
-                        if t > 0:
-                            g = p[i if guide[i] < 0 else uint64(guide[i])]
-                            if hears_all:
-                                key, g = split(split(keys[k, 2], uint64(t)), i), blended
-                                heard = edges, sources, weights, link_key, failure
-                                blend(rule, i, x[i], p, cost, guide[i], heard, key, bits, g)
-                            key = split(move_key, i)
-                            if draws > 0:
-                                outputs(key, bits, span(g, width))
-                            if draws > 2:
-                                outputs(key + SECOND_PAIR * GAMMA, bits[width:], span(g, width))
-                            due = move(rule, x[i], v[i], p[i], g, bits, t, low, high, vmax)
-                        found[i] = np.nan
-                        if due and left > 0:
-                            left -= 1
-                            value = evaluate(x[i], constants, work)
-                            found[i] = sign * value if np.isfinite(value) else np.inf
-                        if len(informants):
-                            informants[k, s, i] = guide[i]
-                        better[uint64(improved)] = i  # a list costs less than a branch
-                        improved += found[i] < cost[i]
-                    for place in range(improved):
-                        me = better[place]
-                        i = uint64(me)
-                        cost[i], stamp[i] = found[i], t * n + priority[k, i]
-                        copy(x[i], p[i], width)
-                        if complete and me != first:
-                            if precedes(me, first, cost, stamp):
-                                first, second = me, first
-                            elif not include_self and precedes(me, second, cost, stamp):
-                                second = me
-            allowance[k] = left
+    With a compiled objective it takes each trial through the turns from `first` to before `last`.
+    Otherwise it remembers what Python made of turn `first`, moves turn `last`, and gives the number
+    of points that it hands over. Either turn may be -1, for none.
+    """
+    hear = hearing(spec, inline)
+    move, remember, best = mover(spec, hear, inline), _remember(spec, inline), hear.best
+    purposes, d, redraws, external = (
+        len(spec.purposes),
+        spec.d,
+        spec.redraws,
+        spec.objective is None,
+    )
+    evaluate = None if external else evaluator(spec.objective, d, spec.width, inline)
+    listens = not all(rule.hears_all for rule in spec.rules)  # those that do listen as they move
+    sure = spec.attentive and not (hear.aging or spec.keeps_offers)
+    rewire = spec.purposes.index("rewire") if redraws else 0
 
-    return inline(kernel)
+    @inline
+    def locate(state, edges, rules, log, k, number, all_audible):
+        """A turn by its number: where the kernel stands, its first mover, and the end of them."""
+        n = state.n
+        s, place = (number, 0) if rules.together else divmod(number, n)
+        first = rules.order[k, s, place] if len(rules.order) else place
+        rows = uint64(k * n), uint64(edges.graph[k]), uint64((k * log.steps + s) * n)
+        turn = Turn(log.first + s, rows[0], rows[1], rows[2], all_audible)
+        return turn, uint64(first), uint64(first + (n if rules.together else 1)), place == 0
+
+    @inline
+    def start_step(state, edges, rules, room, k, turn, is_new):
+        for purpose in range(purposes):
+            room.keys[purpose] = split(rules.keys[k, purpose], uint64(turn.t))
+        if redraws and is_new and turn.t > 0:
+            lowest = np.inf
+            for i in range(uint64(state.n)):
+                lowest = min(lowest, state.standing[turn.base + i].real)
+            indptr = edges.indptr[turn.graph]
+            if indptr[0] == indptr[state.n] if turn.t == 1 else not lowest < rules.record[k]:
+                draw_links(room.keys[rewire], rules.links, state.n, edges, turn.graph)
+            rules.record[k] = lowest
+
+    @inline
+    def take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, handed):
+        """Hear, move and evaluate. Gives the number of points handed over so far."""
+        for i in range(start, end if listens and turn.t > 0 else start):
+            own = turn.base + i
+            if edges.complete:
+                state.guide[own] = top if edges.include_self or top != int64(own) else second
+            else:
+                state.guide[own], room.via[i] = best(state, edges, room, turn, i)
+        left, instance = goal.allowance[k], goal.instances[goal.which[k]]
+        for i in range(start, end):
+            own, cost, due = turn.base + i, np.nan, True
+            if not state.active[own]:
+                state.guide[own], due = -1, False
+            elif turn.t > 0:
+                due = move(state, edges, rules, room, log, turn, i)
+            if due and left > 0:
+                left -= 1
+                if external:
+                    copy(state.x[own], goal.points[handed], d)
+                    goal.rows[handed], handed, cost = own, handed + 1, np.inf
+                else:
+                    value = evaluate(state.x[own], instance, goal.work)
+                    cost = goal.sign * value if np.isfinite(value) else np.inf
+            log.costs[turn.entry + i] = cost
+        goal.allowance[k] = left
+        return handed
+
+    def whole(first, last, state, edges, rules, goal, room, log):
+        for k in range(len(edges.graph)):
+            top, second, all_have_bests = _survey(state, k, edges.complete or sure)
+            for number in range(first, last):
+                turn, start, end, is_new = locate(
+                    state, edges, rules, log, k, number, sure and all_have_bests
+                )
+                if is_new:
+                    start_step(state, edges, rules, room, k, turn, True)
+                take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, 0)
+                top, second = remember(state, edges, room, log, turn, start, end, top, second)
+        return 0
+
+    def around_python(first, last, state, edges, rules, goal, room, log):
+        told = handed = 0
+        for k in range(len(edges.graph)):
+            if first >= 0:
+                turn, start, end, _ = locate(state, edges, rules, log, k, first, False)
+                for entry in range(turn.entry + start, turn.entry + end):
+                    if log.costs[entry] == np.inf:
+                        log.costs[entry], told = goal.costs[told], told + 1
+                remember(state, edges, room, log, turn, start, end, -1, -1)
+            if last >= 0:
+                top, second, all_have_bests = _survey(state, k, edges.complete or sure)
+                turn, start, end, is_new = locate(
+                    state, edges, rules, log, k, last, sure and all_have_bests
+                )
+                start_step(state, edges, rules, room, k, turn, is_new)
+                handed = take_turn(
+                    state, edges, rules, goal, room, log, k, turn, start, end, top, second, handed
+                )
+        return handed
+
+    return inline(around_python if external else whole)
 
 
 @formula
-def copy(source, target, count):
-    restrict()
-    for j in range(count):
-        target[j] = source[j]
+def _ranked(state, row, top, second):
+    """The rows of a swarm's two best, or -1, once this row's best is taken into account."""
+    if row != top:
+        if top < 0 or precedes(state.standing[row], state.standing[top]):
+            return row, top
+        if second < 0 or precedes(state.standing[row], state.standing[second]):
+            return top, row
+    return top, second
 
 
 @formula
-def precedes(i: int, j: int, cost: np.ndarray, stamp: np.ndarray) -> bool:
-    """Whether particle i has a best, and one ahead of j's. j may be -1, nobody."""
-    if j < 0:
-        return cost[i] < np.inf
-    return cost[i] < cost[j] or (cost[i] == cost[j] and stamp[i] < stamp[j])
+def _survey(state, k, needed):
+    """The rows of trial k's two best, and whether all its particles have a best."""
+    top, second, count = -1, -1, 0
+    for row in range(k * state.n, (k + needed) * state.n):
+        if state.standing[row].real < np.inf:
+            top, second = _ranked(state, row, top, second)
+            count += 1
+    return top, second, count == state.n
 
 
 @formula
-def listen(i, edges, sources, cost, stamp, link_key, failure):
-    """The informant of particle i, or -1. Chosen without branches, which would mispredict."""
-    informant, best, earliest = -1, np.inf, -1
-    for e in range(uint64(edges[i]), uint64(edges[i + uint64(1)])):
-        j = uint64(sources[e])
-        if failure > 0 and not link_holds(link_key, i, j, failure):
-            continue
-        ahead = (cost[j] < best) | ((cost[j] == best) & (stamp[j] < earliest))
-        informant = np.int64(j) if ahead else informant
-        earliest = stamp[j] if ahead else earliest
-        best = min(best, cost[j])
-    return informant
+def _copy_best(state, source, target, width):
+    if source != target:
+        copy(state.p[source], state.p[target], width)
+        state.standing[target], state.tags[target] = state.standing[source], state.tags[source]
+
+
+def _remember(spec: Spec, inline: Callable[..., Any]) -> Any:
+    d, width, keeps_offers = spec.d, spec.width, spec.keeps_offers
+
+    @inline
+    def trace(state, room, log, turn, start, end, improved):
+        for i in range(start, end):
+            guide = state.guide[turn.base + i]
+            source = guide % state.n if keeps_offers else guide - int64(turn.base)
+            log.informants[turn.entry + i] = -1 if guide < 0 else source
+            log.tags[turn.entry + i] = state.tags[guide]
+        for place in range(improved):
+            i = room.better[place]
+            own, entry = turn.base + i, turn.entry + i
+            guide, j = state.guide[own], 0
+            if guide >= 0 and log.informants[entry] != int64(i):
+                while j < d and state.x[own, j] == state.p[guide, j]:
+                    j += 1
+            log.improved[entry], log.copied[entry] = True, j == d
+
+    def remember(state, edges, room, log, turn, start, end, top, second):
+        """Keep each position that is strictly better than its particle's best."""
+        improved, size = 0, len(state.x)
+        for i in range(start, end):
+            room.better[uint64(improved)] = i  # a list costs less than a branch
+            improved += log.costs[turn.entry + i] < state.standing[turn.base + i].real
+        if len(log.informants):
+            trace(state, room, log, turn, start, end, improved)
+        for row in range(int64(turn.base + start), int64(turn.base + end) if keeps_offers else 0):
+            previous = state.head[row]
+            state.head[row] = previous + 1 if previous + 1 < state.slots else 0
+            _copy_best(
+                state, row + size * (1 + previous), row + size * (1 + state.head[row]), width
+            )
+        for place in range(improved):
+            i = room.better[place]
+            own = turn.base + i
+            stamp = turn.t * state.n + state.priority[own]
+            state.standing[own] = complex(log.costs[turn.entry + i], stamp)
+            state.tags[own] += state.n
+            copy(state.x[own], state.p[own], width)
+            if keeps_offers and state.secret[own] != turn.t:
+                present = int64(own) + size * (1 + state.head[own])
+                _copy_best(state, present, int64(own) + size * (1 + state.slots), width)
+                _copy_best(state, int64(own), present, width)
+            if edges.complete:
+                top, second = _ranked(state, int64(own), top, second)
+        return top, second
+
+    return inline(remember)

@@ -1,0 +1,235 @@
+"""The kernel's hear phase: loops over one particle's edges."""
+
+# mypy: allow-untyped-defs
+# (Numba types these functions.)
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy import int64, uint64
+
+from ...arithmetic import formula
+from ...draws import GAMMA, halves, mix, split
+from ...swarm.links import EFFECTS, LOST, candidate
+from ...swarm.rewiring import informed
+from .jit import lowest_bit, restrict
+from .layout import span
+from .spec import Spec
+
+ONE = uint64(1)
+
+
+@formula
+def outputs(key, bits, count):
+    """Fill `bits` with `split(key, j)`. In a loop of its own, which runs faster than one fused."""
+    for j in range(count):
+        key += GAMMA
+        bits[j] = mix(key)
+
+
+@formula
+def copy(source, target, count):
+    restrict()
+    for j in range(count):
+        target[j] = source[j]
+
+
+@formula
+def precedes(a, b):
+    """Whether standing a is ahead of b. Without branches, which would mispredict."""
+    return (a.real < b.real) | ((a.real == b.real) & (a.imag < b.imag))
+
+
+@formula
+def draw_links(key, links, n, edges, graph):
+    """Write the edges of `AdaptiveRandom` over a trial's. One may repeat, which changes nothing."""
+    indptr, end = edges.indptr[graph], edges.indptr[graph, n]
+    start = end - n * links
+    indptr[:n] = 0
+    for j in range(uint64(n)):  # the weights are not read, so they can hold the listeners
+        for link in range(uint64(links)):
+            i = informed(split(key, j), link, n)
+            edges.weights[uint64(start) + j * uint64(links) + link] = i
+            indptr[uint64(i)] += 1
+    for i in range(uint64(n)):
+        indptr[i] += start
+        start = indptr[i]
+    e = end - n * links
+    for j in range(n):
+        for _ in range(links):
+            i = uint64(edges.weights[uint64(e)])
+            indptr[i] -= 1
+
+            edges.sources[uint64(indptr[i])] = (
+                j if int64(i) != j else -1
+            )  # a link to itself is none
+            e += 1
+
+
+def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
+    """Give `best`, `gather` and `position`, with the spec's link effects compiled in."""
+    age_of, blur = _ages(spec, inline), _blurs(spec, inline)
+    attentive, keeps_offers, redraws = spec.attentive, spec.keeps_offers, spec.redraws
+    aging = any(EFFECTS[name].age for name in spec.effects)
+    blurring = any(EFFECTS[name].blur for name in spec.effects)
+    attention = spec.purposes.index("attention") if attentive else 0
+
+    @inline
+    def offer(state, edges, room, turn, i, e):
+        """The row of the best that edge e carries. It may be nobody's."""
+        source, nobody = uint64(edges.sources[e]), uint64(len(state.standing) - 1)
+        row = turn.base + source
+        age = age_of(edges.amounts, room.keys, e, source, i) if aging else 0.0
+        if keeps_offers:
+            slot = state.head[row] - int64(min(age, state.slots - 1.0))
+            row += uint64((1 + slot + (slot < 0) * state.slots) * len(state.x))
+        return nobody if age == LOST or (redraws and edges.sources[e] < 0) else row
+
+    @inline
+    def scan(state, edges, room, turn, i, with_links):
+        """The best news on all of i's edges, and the edge; over perfect links, if so asked."""
+        own, guide, via, cost, stamp = turn.base + i, -1, -1, np.inf, -1
+        if edges.include_self and state.standing[own].real < np.inf:
+            guide, cost = int64(own), state.standing[own].real
+            stamp = np.float64(state.standing[own].imag).view(np.int64)
+        indptr = edges.indptr[turn.graph]
+        for e in range(uint64(indptr[i]), uint64(indptr[i + ONE])):
+            row = turn.base + uint64(edges.sources[e])
+            if with_links:
+                row = offer(state, edges, room, turn, i, e)
+            news = state.standing[row]
+            found = np.float64(news.imag).view(np.int64)  # orders as the float does
+            ahead = (news.real < cost) | ((news.real == cost) & (found < stamp))
+            guide, via = int64(row) if ahead else guide, int64(e) if ahead else via
+            cost, stamp = min(cost, news.real), found if ahead else stamp
+        return guide, via
+
+    @inline
+    def attend(state, edges, room, turn, i, count):
+        """Keep as many of the `count` audible edges as i has attention for."""
+        wanted, key = state.attention[turn.base + i], split(room.keys[attention], i)
+        for draw in range(wanted):
+            choices = count - wanted + draw + 1
+            pick = uint64(candidate(key, uint64(draw), choices))
+            if room.marks[pick >> uint64(6)] >> (pick & uint64(63)) & ONE:
+                pick = uint64(choices - 1)
+            room.marks[pick >> uint64(6)] |= ONE << (pick & uint64(63))
+        kept, start = uint64(0), uint64(edges.indptr[turn.graph, i])
+        for w in range(uint64((count + 63) // 64)):
+            word, room.marks[w] = room.marks[w], 0
+            while word:
+                pick = w * uint64(64) + lowest_bit(word)
+                if turn.all_audible:  # and so no list was made
+                    room.heard[kept] = turn.base + uint64(edges.sources[start + pick])
+                    room.heard_via[kept] = start + pick
+                else:
+                    room.heard[kept], room.heard_via[kept] = room.heard[pick], room.heard_via[pick]
+                kept, word = kept + ONE, word & (word - ONE)
+        return wanted
+
+    @inline
+    def gather(state, edges, room, turn, i):
+        """List all that i hears in `room`, in order of source. Give the count, and the best."""
+        own, indptr = turn.base + i, edges.indptr[turn.graph]
+        start, end = uint64(indptr[i]), uint64(indptr[i + ONE])
+        count = int64(end - start)
+        if not (attentive and turn.all_audible and count > state.attention[own]):
+            count = 0
+            for e in range(start, end):
+                row = offer(state, edges, room, turn, i, e)
+                room.heard[uint64(count)], room.heard_via[uint64(count)] = row, e
+                count += state.standing[row].real < np.inf
+        if attentive and count > state.attention[own]:
+            count = attend(state, edges, room, turn, i, count)
+        if edges.include_self and state.standing[own].real < np.inf:
+            k = uint64(count)
+            while k > 0 and edges.sources[uint64(room.heard_via[k - ONE])] > int64(i):
+                room.heard[k], room.heard_via[k] = room.heard[k - ONE], room.heard_via[k - ONE]
+                k -= ONE
+            room.heard[k], room.heard_via[k], count = own, -1, count + 1
+        best, standing = -1, complex(np.inf, 0)
+        for k in range(uint64(count)):
+            news = state.standing[room.heard[k]]
+            ahead = precedes(news, standing)
+            best, standing = int64(k) if ahead else best, news if ahead else standing
+        return count, best
+
+    @inline
+    def best(state, edges, room, turn, i):
+        """The row of the best that i hears, or -1, and the edge that carried it."""
+        if attentive:
+            _, k = gather(state, edges, room, turn, i)
+            return (-1, -1) if k < 0 else (int64(room.heard[k]), room.heard_via[k])
+        if not (keeps_offers or redraws):  # most links hold, so ask only the best one's
+            guide, via = scan(state, edges, room, turn, i, False)
+            if (
+                not aging
+                or via < 0
+                or int64(offer(state, edges, room, turn, i, uint64(via))) == guide
+            ):
+                return guide, via
+        return scan(state, edges, room, turn, i, True)
+
+    @inline
+    def position(state, edges, rules, room, i, row, via):
+        """The row of `state.p` that has this best as i hears it: nobody's row serves to blur it."""
+        if blurring and via >= 0:
+            source, spare = uint64(edges.sources[via]), uint64(len(state.p) - 1)
+            return blur(edges.amounts, room, via, source, i, state.p, row, spare, rules.width)
+        return row
+
+    return SimpleNamespace(best=best, gather=gather, position=position, aging=aging)
+
+
+def _ages(spec: Spec, inline: Callable[..., Any]) -> Any:
+    """Give a function that adds up the ages that the effects give the news on one edge."""
+
+    def add(earlier, age, k, purpose):
+        def ages(amounts, keys, e, source, i):
+            return earlier(amounts, keys, e, source, i) + age(
+                amounts[k, e], source, i, keys[purpose]
+            )
+
+        return inline(ages)
+
+    ages = inline(lambda amounts, keys, e, source, i: 0.0)
+    for k, effect in enumerate(map(EFFECTS.__getitem__, spec.effects)):
+        if effect.age:
+            ages = add(ages, effect.age, k, spec.purposes.index(effect.purpose))
+    return ages
+
+
+def _blurs(spec: Spec, inline: Callable[..., Any]) -> Any:
+    """Give a function that blurs a row of p by each effect in turn, and gives where it now is."""
+    width, binary = spec.width, spec.binary
+
+    def add(earlier, blur, k, purpose):
+        def blur_row(amount, scale, bits, heard):
+            restrict()
+            for j in range(span(heard, width)):
+                if binary:
+                    heard[j] = blur(amount, heard[j], None, halves(bits[j]))
+                else:
+                    heard[j] = blur(amount, heard[j], scale[j], halves(bits[j]))
+
+        each = inline(blur_row)
+
+        def blurs(amounts, room, e, source, i, p, row, spare, scale):
+            row, heard = earlier(amounts, room, e, source, i, p, row, spare, scale), p[spare]
+            if amounts[k, e] == 0:
+                return row
+            if row != spare:
+                copy(p[row], heard, width)
+            outputs(split(split(room.keys[purpose], i), source), room.bits, span(heard, width))
+            each(amounts[k, e], scale, room.bits, heard)
+            return spare
+
+        return inline(blurs)
+
+    blurs = inline(lambda amounts, room, e, source, i, p, row, spare, scale: row)
+    for k, effect in enumerate(map(EFFECTS.__getitem__, spec.effects)):
+        if effect.blur:
+            blurs = add(blurs, effect.blur, k, spec.purposes.index(effect.purpose))
+    return blurs

@@ -1,0 +1,113 @@
+"""Social learning: copy a better neighbor, or else try one bit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ... import checks
+from ...arithmetic import formula
+from .base import Draws
+from .vector import Heard, Me, Moved, VectorRule
+
+
+@dataclass(frozen=True)
+class Imitation(VectorRule):
+    """Copy a better neighbor's bit string, or else try one bit of your own.
+
+    A particle picks a string that it heard from others. If that is strictly better than its own,
+    it tries it. Otherwise it tries its own with one bit flipped. It keeps what it tried if that
+    is strictly better.
+
+    Parameters
+    ----------
+    choose : {"best", "common"}
+        Pick the best string heard, or the most common one. "common" picks nothing where no string
+        is heard twice, and breaks other ties at random.
+    rate : float
+        The chance that a particle looks at the others in a step.
+
+    References
+    ----------
+    Lazer and Friedman (2007), "The network structure of exploration and exploitation".
+    Barkoczi and Galesic (2016), "Social learning strategies modify the effect of network structure
+    on group performance".
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> group = ss.Swarm(ss.topologies.gbest(30), Imitation("common"), attention=3)
+    >>> ss.run(group, ss.problems.peaks(12, 3, seed=1), 100, seed=1).best_value
+    1.0
+    """
+
+    choose: str = "best"
+    rate: float = 1.0
+
+    draws = 0
+    particle_draws = 3  # whether to look, which bit to flip, and which of equally common strings
+    binary = True
+    has_velocity = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        checks.choice("choose", self.choose, ("best", "common"))
+        checks.number("rate", self.rate, 0, 1)
+
+    @property
+    def hears_all(self) -> bool:  # type: ignore[override]
+        """Whether it needs more than the best string."""
+        return self.choose == "common"
+
+    def move(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
+        """Try a copy, or one flipped bit."""
+        k = _most_common(heard, me.place, u[2]) if self.hears_all else heard.best
+        if u[0] < self.rate and k >= 0 and heard.costs[k] < me.cost:
+            return heard.positions[k].copy(), me.v, k
+        x, bit = me.p.copy(), int(u[1] * len(me.p))
+        x[bit] = 1.0 - x[bit]
+        return x, me.v, -1
+
+    def move_all(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
+        """Do the same for many particles."""
+        k, (rows, d) = heard.best, me.p.shape
+        if self.hears_all:
+            strings, others = heard.positions, (heard.owners >= 0) & (heard.owners != me.place)
+            same = strings @ strings.mT + (1 - strings) @ (1 - strings).mT == d
+            counts = (same & others[:, None]).sum(axis=2) * others
+            tied = (counts == counts.max(axis=1, keepdims=True)) & (counts > 1)
+            passed = tied.cumsum(axis=1) > np.floor(u[2] * tied.sum(axis=1, keepdims=True))
+            k = np.where(passed[:, -1:], passed.argmax(axis=1, keepdims=True), -1)
+        picked = np.arange(rows), k[:, 0]
+        copies = (u[0] < self.rate) & (k >= 0) & (heard.costs[picked][:, None] < me.cost)
+        flipped = np.abs(me.p - (np.arange(d) == np.floor(u[1] * d)))
+        return np.where(copies, heard.positions[picked], flipped), me.v, np.where(copies, k, -1)
+
+
+@formula
+def _most_common(heard: Heard, own: int, u: float) -> int:
+    """One of the holders of the most common strings among others', by the draw `u`; or -1."""
+    m, d = heard.positions.shape
+    first, counts = np.zeros((2, m), np.int64)  # the first holder of each one's string; its count
+    most = tied = 0
+    for k in range(m):
+        first[k] = k
+        if heard.owners[k] == own:
+            continue
+        for other in range(k):
+            if counts[other]:
+                differences = 0
+                for j in range(d):
+                    differences += heard.positions[k, j] != heard.positions[other, j]
+                if not differences:
+                    first[k] = other
+                    break
+        counts[first[k]] += 1
+        most = max(most, counts[first[k]])
+    for k in range(m):
+        tied += counts[first[k]] == most
+    left = int(u * tied)
+    for k in range(m if most > 1 else 0):
+        left -= counts[first[k]] == most
+        if left < 0:
+            return k
+    return -1
