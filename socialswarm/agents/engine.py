@@ -22,6 +22,10 @@ class AgentEngine:
         return self.model.positions[None]
 
     @property
+    def v(self) -> np.ndarray:
+        return np.array([[particle.velocity for particle in self.model.particles]])
+
+    @property
     def p(self) -> np.ndarray:
         return np.array([[particle.best.position for particle in self.model.particles]])
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import socialswarm as ss
 
-from ..swarm.swarm import ORDERS
+from ..swarm.validation import ORDERS
 from . import commands
 from .graphs import FILE_OPTIONS, GRAPH_HELP
 from .swarms import PROBLEMS, SETTINGS

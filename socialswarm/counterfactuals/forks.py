@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -121,7 +121,11 @@ def _sites(a: SwarmModel, b: SwarmModel) -> list[int]:
         for w in (a.adjacency, b.adjacency)
     )
     pairs = zip(a.particles, b.particles, _differs(a, b), strict=True)
-    changed = {
-        p.index for p, q, d in pairs if d or (p.silent, p.withheld) != (q.silent, q.withheld)
-    }
+    changed = {p.index for p, q, d in pairs if d or _muted(p) != _muted(q)}
     return sorted(changed | {target for target, _, _ in ours ^ theirs})
+
+
+def _muted(particle: Any) -> tuple[bool, set[int]]:
+    """Whether nobody hears a particle, and the iterations whose discoveries it withholds."""
+    links, i = particle.model.links, particle.index
+    return i in links.unheard, {iteration for j, iteration in links.withheld if j == i}

@@ -38,8 +38,7 @@ class GeneticEngine:
         self.seeds, self.children = draws.counter(seeds), ga.size - ga.elitism
         keys = draws.key(self.seeds[:, None], "start", 0, np.arange(ga.size))
         strings = draws.uniforms(keys, self.bits)[0] > 0.5  # as a binary swarm of this seed starts
-        if problems[0].x0 is not None:
-            strings[:, 0] = problems[0].x0
+        problems[0].put_x0(strings)
         self.words = np.ascontiguousarray(np.moveaxis(pack(strings), -1, 0))
         self.cost = np.full(keys.shape, np.inf)
         self.best_words, self.best_cost = self.words.copy(), self.cost.copy()
@@ -54,6 +53,14 @@ class GeneticEngine:
     def p(self) -> np.ndarray:
         """The best string seen in each place of the population."""
         return unpack(np.moveaxis(self.best_words, 0, -1), self.bits)
+
+    @property
+    def best_costs(self) -> np.ndarray:
+        return self.best_cost
+
+    @property
+    def active(self) -> np.ndarray:
+        return np.ones(self.cost.shape, bool)
 
     def advance(self, t: int, steps: int, allowance: np.ndarray | None) -> tuple[np.ndarray, None]:
         found = np.full((steps, *self.cost.shape), np.nan)

@@ -40,9 +40,7 @@ class SearchSpace:
         r1, r2 = draws.uniforms(keys, self.d, 2)
         (low, high), how = self.problem.start, self.swarm.initial_velocity
         x = np.rint(r1) if self.binary else np.minimum(low + r1 * self.width, high)
-        if self.problem.x0 is not None:
-            given = np.atleast_2d(self.problem.x0)
-            x[:, : len(given)] = given
+        self.problem.put_x0(x)
         if how == "uniform":
             v = (r2 - 0.5) * self.width
         elif how == "bounds" and self.bounded:

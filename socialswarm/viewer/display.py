@@ -100,16 +100,16 @@ def title(model: SwarmModel) -> str:
 
 def snapshot(model: SwarmModel) -> Snapshot:
     particles, t, best = model.particles, model.iteration, model.best
-    moves = [(p.position, p._last_move) for p in particles]
+    moves = [(p.position, p.last_move) for p in particles]
     return Snapshot(
         iteration=t,
         adjacency=model.adjacency,
         positions=model.positions,
-        previous=np.array([move[0] if move and move[-1] == t else x for x, move in moves]),
+        previous=np.array([move.start if move and move.iteration == t else x for x, move in moves]),
         values=np.array([p.value for p in particles], dtype=float),
         best_values=np.array([p.best_value for p in particles]),
         improved=np.array([p.best.iteration == t > 0 for p in particles]),
-        silenced=np.array([p.silent for p in particles]),
+        silenced=np.array([p.index in model.silenced for p in particles]),
         removed=np.zeros(len(particles), bool),
         pulls=_pulls(particles, t),
         leader=best.finder,

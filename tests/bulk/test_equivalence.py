@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import socialswarm as ss
 from socialswarm import problems as p
 from socialswarm.agents import Particle
-from socialswarm.bulk.vectorized import NumpyEngine
 from socialswarm.bulk.compiled import CompiledEngine
+from socialswarm.bulk.vectorized import NumpyEngine
 from socialswarm.bulk.vectorized.hearing import Hearing
 
 LABELS = [0, 1, 2, 10, 11, "a", "b2", "b10", (0, 1), (1, "x"), -4, 2.5]

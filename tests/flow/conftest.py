@@ -57,7 +57,7 @@ class Watcher:
         for best in particle.heard:
             weight = float(rule.hears_all or best is particle.guide)
             if rule.hears_all and rule.weights == "edge":
-                weight = self.model.weight(best.finder, particle.index)
+                weight = self.model.links.weight(best.finder, particle.index)
             elif rule.hears_all and rule.weights == "fitness" and best.cost > particle.guide.cost:
                 top = particle.guide.cost
                 weight = abs(top) / (abs(top) + best.cost - top)

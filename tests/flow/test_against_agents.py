@@ -45,7 +45,7 @@ def meddle(watch, rng):
         model.withhold(watch.id(particle.best))
     elif kind <= 7:
         model.withhold(particle=u, iteration=model.iteration + 1)
-    elif model.iteration not in particle.withheld:
+    elif (particle.index, model.iteration) not in model.links.withheld:
         for _ in range(kind % 2 + 1):
             point = particle.best_position * 0.8
             if model.problem.cost(point) < particle.best.cost:

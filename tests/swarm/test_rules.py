@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.swarm.links import fitness_weight
+from socialswarm.swarm.rules.base import WEIGHTINGS, pull_weight
 from socialswarm.swarm.search_space import SearchSpace
 
 X, V, P, G = 1.0, 2.0, 5.0, -3.0  # so p - x = 4 and g - x = -4
@@ -51,8 +51,9 @@ def test_fully_informed_by_hand(weights):
 
 
 def test_fitness_weights_fall_with_cost_whatever_its_sign():
-    assert fitness_weight(np.array([2.0, 4, 8]), 2.0).tolist() == [1, 0.5, 0.25]
-    assert fitness_weight(np.array([-2.0, 0, 4]), -2.0).tolist() == [1, 0.5, 0.25]
+    fitness = WEIGHTINGS.index("fitness")
+    assert pull_weight(fitness, 1.0, np.array([2.0, 4, 8]), 2.0).tolist() == [1, 0.5, 0.25]
+    assert pull_weight(fitness, 1.0, np.array([-2.0, 0, 4]), -2.0).tolist() == [1, 0.5, 0.25]
 
 
 @pytest.mark.parametrize(
