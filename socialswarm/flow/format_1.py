@@ -76,7 +76,7 @@ class _Replay:
         if self.link_failure:
             keys = draws.key(self.seeds(t), "link", t)[move]
             ends = draws.counter(who), draws.counter(source)
-            audible &= failed(self.link_failure, *ends, keys) < LOST
+            audible &= (who == source) | (failed(self.link_failure, *ends, keys) < LOST)
         move, source, ids, weight = move[audible], source[audible], ids[audible], weight[audible]
         if self.weighting == "equal":
             weight = np.ones(len(move))

@@ -68,7 +68,11 @@ def test_the_terms_add_up_to_the_step(settings, extras, order):
 
 def test_a_wall_takes_off_what_would_have_crossed_it():
     problem = ss.Problem(lambda x: x[0], [(0, 1)])
-    stopped = [(t, x) for t, _, x, *_ in moves(ss.Swarm(RING), problem) if "boundary" in t.terms]
+    stopped = [
+        (t, x)
+        for t, _, x, *_ in moves(ss.Swarm(RING, boundary="clip"), problem)
+        if "boundary" in t.terms
+    ]
     assert stopped
     for told, x in stopped:
         assert told.position == 0

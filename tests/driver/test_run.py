@@ -306,5 +306,5 @@ def test_links_fail_as_often_as_asked_and_both_ways_at_once():
 
 
 def test_a_rewiring_function_must_keep_the_nodes():
-    with pytest.raises(ValueError, match=r"differs in \(7,\)"):
+    with pytest.raises(ValueError, match=r"no others; got \[7\]"):
         ss.run(RING.replace(rewire=lambda now: nx.cycle_graph(8)), SPHERE, 2)

@@ -100,7 +100,7 @@ def test_initial_velocities():
 
 
 @pytest.mark.parametrize("pos", ["1,2!", ("a", "b"), (1, 2, 3), (np.nan, 1)])
-def test_a_pos_that_is_no_point_of_the_plane_is_left_out(pos):
+def test_a_pos_that_is_no_point_of_the_plane_is_not_drawn_at(pos):
     graph = nx.path_graph(2)
     nx.set_node_attributes(graph, pos, "pos")
-    assert not nx.get_node_attributes(ss.Swarm(graph).graph, "pos")
+    assert not ss.Swarm(graph).drawing[1]
