@@ -82,6 +82,43 @@ def test_an_error_names_the_options_of_the_command(capsys, text, advice):
     assert main([*command, *shlex.split(advice)]) == 0
 
 
+def test_compare_crosses_repeated_settings_with_the_graphs():
+    Path("post.csv").write_text("from,to,delay\n1,2,3\n2,3,0\n3,4,1")
+    links = "--delay 0 --delay delay --link-failure 0.25 --noise 0.1 --attention 1 --rule inertia"
+    command = f"compare post.csv {links} --iterations 20 --seed 1 --out out"
+    assert main([*command.split(), *QUICK]) == 0
+    swarm = ss.Swarm(
+        ss.read_graph("post.csv"), ss.Inertia(), link_failure=0.25, noise=0.1, attention=1
+    )
+    swarms = {f"post.csv, delay={delay}": swarm.replace(delay=delay) for delay in (0, "delay")}
+    expected = ss.Study(swarms, [ss.problems.sphere(2)], 3, 20, seed=1).run().table
+    columns = ["algorithm", "best_value"]
+    assert ss.load_results("out").table[columns].equals(expected[columns])
+
+
+@pytest.mark.parametrize("option", ["--rule imitate-common", "--problem nk"])
+def test_imitation_and_nk_landscapes_bring_each_other(option):
+    command = f"compare ring {option} --dimensions 6 --k 2 --iterations 5 --trials 2 --jobs 1"
+    assert main([*command.split(), "--out", "out"]) == 0
+    settings = str(ss.load_results("out").settings)
+    assert "Imitation" in settings and "nk" in settings
+
+
+@pytest.mark.parametrize(
+    ("row", "options"), [("{0} {1} {2}", ""), ("{1} {2} {0}", "--time 2 --columns 0 1")]
+)
+def test_contacts(capsys, row, options):
+    rows = [(20, 1, 2), (40, 2, 3), (900, 3, 1), (920, 2, 1)]
+    Path("met.txt").write_text("\n".join(row.format(*cells) for cells in rows))
+    command = "trace met.txt --step 20 --max-gap 0 --repeat 3 --iterations 12 --seed 1"
+    assert main([*command.split(), *options.split()]) == 0
+    schedule = ss.read_contacts(
+        "met.txt", 20, max_gap=0, repeat=3, columns=(2, 0, 1) if options else None
+    )
+    result = ss.run(ss.Swarm(schedule), ss.problems.rastrigin(30), 12, seed=1)
+    assert f"Best value {result.best_value:.6g}" in capsys.readouterr().out
+
+
 def test_view_serves_the_live_page(monkeypatch):
     calls = []
     monkeypatch.setattr(ss.viewer, "serve", lambda **options: calls.append(options))
@@ -101,6 +138,10 @@ def test_view_serves_the_live_page(monkeypatch):
         ("compare ring --header", "is for graph files"),
         ("trace ring --problem sphere --problem ackley", "give --problem once"),
         ("trace ring --report flow.html", "must be different files"),
+        ("compare ring --delay lag", "ring: "),
+        ("compare mine.csv --repeat 2", "--repeat needs --step"),
+        ("compare mine.csv --step 2 --weight none", "--weight cannot go with --step"),
+        ("compare mine.csv --step 2", "--time COLUMN --columns ONE OTHER"),
         ("compare ring --k 3", "--k is for --problem nk"),
         ("trace ring --iterations 3 --out flow.pdf", "must end in .html"),
         ("compare ring --trials 0", "trials must be"),

@@ -8,7 +8,7 @@ import socialswarm as ss
 
 from ..swarm.validation import ORDERS
 from . import commands
-from .graphs import FILE_OPTIONS, GRAPH_HELP
+from .graphs import CONTACT_OPTIONS, FILE_OPTIONS, GRAPH_HELP
 from .swarms import PROBLEMS, SETTINGS
 
 
@@ -79,9 +79,11 @@ def _run_options(command: Parser, several: bool = False, evaluations: bool = Tru
     add("--no-self", action="store_true", help="leave each particle out of its own neighborhood")
     add("--seed", type=int, help="(drawn and reported, or that of the folder)")
     about = "Repeat any of these to compare its values on every graph." if several else None
-    add = command.add_argument_group("the rule and the links", about).add_argument
-    for name, options in SETTINGS.items():
-        add(f"--{name.replace('_', '-')}", action="append", **options)
-    add = command.add_argument_group("reading graph files").add_argument
-    for name, options in FILE_OPTIONS.items():
-        add(f"--{name.replace('_', '-')}", **options)
+    for title, note, options, extra in (
+        ("the rule and the links", about, SETTINGS, {"action": "append"}),
+        ("where a graph file is ambiguous", None, FILE_OPTIONS, {}),
+        ("contacts over time", None, CONTACT_OPTIONS, {}),
+    ):
+        add = command.add_argument_group(title, note).add_argument
+        for name in options:
+            add(f"--{name.replace('_', '-')}", **options[name], **extra)

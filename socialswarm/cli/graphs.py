@@ -35,6 +35,12 @@ FILE_OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"help": "by default UTF-8"},
     "exact_labels": {"action": "store_const", "const": True, "help": "North is not NORTH"},
 }
+CONTACT_OPTIONS: dict[str, dict[str, Any]] = {
+    "step": {"type": float, "metavar": "TIME", "help": "read the files as contacts, in such steps"},
+    "time": {"type": _column, "metavar": "COLUMN", "help": "of the times; goes with --columns"},
+    "max_gap": {"type": int, "metavar": "STEPS", "help": "cut gaps without contacts to this"},
+    "repeat": {"type": int, "metavar": "N", "help": "play the contacts so many times (1)"},
+}
 
 # The readers' errors name Python's keywords. These turn them into the command's options.
 _ADVICE = [
@@ -42,19 +48,22 @@ _ADVICE = [
     (r"\b(directed|header)=False", r"--no-\1"),
     (r"\bweight=False", "--weight none"),
     (r"\bcolumns=\(source, target\)", "--columns SOURCE TARGET"),
+    (r"\bcolumns=\(time, .*?\)", "--time COLUMN --columns ONE OTHER"),
+    (r"ss\.read_contacts makes a schedule of them", "give --step, the time that a step lasts"),
     (rf"\b({'|'.join(FILE_OPTIONS)})=", r"--\1 "),
     (r"(--\w+)_", r"\1-"),
-    (r" +(?=[,;] |$)", ""),
+    (r" +(?=[,;] | |$)", ""),
 ]
 
 
-def graphs(given: argparse.Namespace, exact: bool) -> dict[str, Any]:
+def graphs(given: argparse.Namespace, exact: bool) -> dict[str, nx.Graph | ss.Schedule]:
     """Give the graphs by the names that the user typed. Named ones take the size of the files.
 
     Unless the size must be `exact`, one that a named graph cannot have may change by a tenth.
     """
     named = ss.topologies.NAMED
-    options = {name: x for name in FILE_OPTIONS if (x := getattr(given, name)) is not None}
+    known = FILE_OPTIONS | CONTACT_OPTIONS
+    options = {name: x for name in known if (x := getattr(given, name)) is not None}
     found = {name: _read(name, options) for name in given.graphs if name not in named}
     if options and not found:
         option = next(iter(options)).replace("_", "-")
@@ -86,11 +95,21 @@ def _named(name: str, size: int, leeway: int) -> nx.Graph:
     raise ValueError(f"{name}: {errors[0]}. Choose a size with --particles")
 
 
-def _read(path: str, options: dict[str, Any]) -> Any:
+def _read(path: str, options: dict[str, Any]) -> nx.Graph | ss.Schedule:
     if not Path(path).is_file():
         raise FileNotFoundError(f"{path!r} is not {GRAPH_HELP}")
+    timed = "step" in options
+    for name in options.keys() & ({"format", "weight"} if timed else CONTACT_OPTIONS):
+        raise ValueError(
+            f"--{name.replace('_', '-')} {'cannot go with' if timed else 'needs'} --step"
+        )
+    if timed and ("time" in options) != ("columns" in options):
+        raise ValueError("with --step, give both --time and --columns, or neither")
+    if "time" in options:
+        options = options | {"columns": [options["time"], *options["columns"]]}
+        del options["time"]
     try:
-        return ss.read_graph(path, **options)
+        return ss.read_contacts(path, **options) if timed else ss.read_graph(path, **options)
     except ValueError as error:
         message = str(error)
         for keyword, option in _ADVICE:

@@ -18,9 +18,11 @@ RULES: dict[str, Callable[[], Any]] = {
     "fully-informed": ss.FullyInformed,
     "bare-bones": ss.BareBones,
     "binary": ss.Binary,
+    "imitate-best": lambda: ss.Imitation("best"),
+    "imitate-common": lambda: ss.Imitation("common"),
 }
 #: A rule for bits brings its problem if none is given, and the problem brings the rule.
-ON_BITS = {"binary": "peaks"}
+ON_BITS = {"binary": "peaks", "imitate-best": "nk", "imitate-common": "nk"}
 
 
 def _number_or_name(text: str) -> float | str:
@@ -38,7 +40,10 @@ def _link(metavar: str, about: str) -> dict[str, Any]:
 #: The settings of a swarm whose values `compare` can cross with the graphs.
 SETTINGS: dict[str, dict[str, Any]] = {
     "rule": {"choices": RULES, "metavar": "NAME", "help": "%(choices)s (the first, but for bits)"},
-    "link_failure": _link("CHANCE", "that a link is down in a step (0)"),
+    "delay": _link("STEPS", "that news takes on a link (0), or an edge attribute's name"),
+    "link_failure": _link("CHANCE", "that a link is down in a step (0), or an edge attribute"),
+    "noise": _link("AMOUNT", "by which a position heard is blurred (0), or an edge attribute"),
+    "attention": _link("N", "neighbors heard in a step (all), or a node attribute"),
 }
 
 

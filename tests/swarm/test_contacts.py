@@ -98,7 +98,7 @@ def test_random_contacts_equal_graphs_built_by_hand(read, directed):
 
 def test_a_swarm_hears_the_contacts_of_each_step_and_none_after_the_last(read):
     schedule = read(lines("{t} {i} {j}"))
-    swarm = ss.Swarm(nx.empty_graph([7, 8, 9, 10]), rewire=schedule)
+    swarm = ss.Swarm(schedule)
     trace = ss.run(swarm, ss.problems.sphere(2), 10, seed=1, trace=True).trace
     assert [trace.graph(t).size() for t in range(1, 11)] == [2, 1, 0, 0, 0, 0, 1, 0, 0, 0]
 
