@@ -116,11 +116,8 @@ def read_contacts(
     place = {label: i for i, label in enumerate(nodes)}
     u, v = np.array([place[label] for label in labels])[contacts[:, 1:]].T
     once, period = _adjacencies(nodes, steps, u, v, bool(directed)), int(steps.max())
-    checks.fits(f"a schedule with {repeat=}", 200 * len(once) * repeat)
-    schedule = Schedule({})
-    vars(schedule)["nodes"] = nodes
-    schedule.adjacencies = {t + k * period: once[t] for k in range(repeat) for t in once}
-    return schedule
+    checks.fits(f"a schedule with {repeat=}", 400 * len(once) * repeat)
+    return Schedule({t + k * period: once[t] for k in range(repeat) for t in once})
 
 
 def _read(
@@ -159,6 +156,11 @@ def _columns(top: Row, rows: list[Row]) -> tuple[int, int, int]:
     """Find the time and the two ends: by name, or else as the first three columns."""
     names = [layout.plain(cell) for cell in top.cells]
     at = next((names.index(name) for name in TIMES if name in names), None)
+    if "time" in names and {"day", "date"} & set(names):
+        raise top.error(
+            "its times may start anew each day; if they do, join day and time in one column, and "
+            f"if not, {ASK}"
+        )
     if at is not None:
         free = [c for c, name in enumerate(names) if name not in (*TIMES, *ROW_NUMBERS)]
         if ends := layout.named_ends(top) or _paired(names, free, rows):

@@ -121,6 +121,7 @@ def test_a_swarm_hears_the_contacts_of_each_step_and_none_after_the_last(read):
         ("980;a;b\n1.000;b;a", {}, "decimal= for decimals"),
         ("45322.375 a b\n45322.5 b a", {}, "step must be in the unit of its times"),
         ("time,who,room\n1,a,x\n2,b,x", {}, "cannot tell what the columns"),
+        ("day,time,i,j\n1,50,a,b\n2,10,b,a", {}, "may start anew each day"),
         ("1 ann bob\n2 bob ANN", {}, "'ann' and 'ANN' may be one"),
     ],
 )

@@ -211,7 +211,13 @@ def test_an_edge_that_equals_the_header_is_kept(read):
 
 @pytest.mark.parametrize("options", [{}, {"weight": False}, {"format": "edges"}])
 @pytest.mark.parametrize(
-    "text", ["20 7 8\n20 8 9\n40 7 8", "20 7 8 1A 1B\n20 7 9 1A 1A", "t,i,j\n20,7,8\n40,7,9"]
+    "text",
+    [
+        "20 7 8\n20 8 9\n40 7 8",
+        "20 7 8 1A 1B\n20 7 9 1A 1A",
+        "t,i,j\n20,7,8\n40,7,9",
+        "1 17 18\n1 19 20\n2 21 22",
+    ],
 )
 def test_times_never_become_nodes(read, text, options):
     with pytest.raises(ValueError, match="read_contacts"):

@@ -111,9 +111,8 @@ def _edges(rows: list[list[str]], directed: bool) -> nx.Graph:
     """Read rows of two ends and perhaps a weight, after which come times or how to draw them."""
     if short := [row for row in rows if len(row) < 2]:
         raise ValueError(f"an edge needs two ends, got {short[0]}")
-    graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
-    graph.add_edges_from((u, v, {"weight": rest[0]} if rest else {}) for u, v, *rest in rows)
-    return graph
+    edges = [(u, v, {"weight": rest[0]} if rest else {}) for u, v, *rest in rows]
+    return nx.from_edgelist(edges, nx.MultiDiGraph if directed else nx.MultiGraph)
 
 
 def _check_nodes(graph: nx.Graph, declared: Iterable[Hashable]) -> nx.Graph:

@@ -39,8 +39,9 @@ def has_header(rows: list[Row], columns: Columns) -> bool:
     """Tell whether the first row of several cells is a header. Refuse if it may or may not be."""
     first, *rest = below_titles(rows)
     rest, named = [row for row in rest if row.cells != first.cells], named_ends(first)
-    if not named and (row := next(filter(named_ends, rest[:100]), None)):
-        advice = "start the rows above it with #, or pass header=False if it is an edge"
+    worded = (row for row in rest if not named and not row.cells[0].isdigit())
+    if row := next(filter(named_ends, worded), None):
+        advice = "remove it or the rows above it, or pass header=False if it is an edge"
         raise row.error(f"this looks like the header; {advice}")
     ends = [position(first, c) for c in columns or named or (0, 1)]
     names, others = {first.cell(c) for c in ends}, {r.cell(c) for r in rest for c in ends} - {""}
@@ -95,6 +96,7 @@ def overlap(rows: list[Row], a: int, b: int) -> float:
 def times_first(rows: list[Row]) -> bool:
     """Tell whether rows without a header look like a time and two ends."""
     rows = [row for row in rows if len(row.cells) > 2 and row.cells[1] != row.cells[2]]
-    times = {row.cells[0] for row in rows}
+    times, ends = {row.cells[0] for row in rows}, overlap(rows, 0, 1)
     timed = len(times) > 1 and all(time[:1].isdigit() for time in times)
-    return timed and overlap(rows, 1, 2) > 2 * overlap(rows, 0, 1)
+    alike = all(len(r.cells[1]) == len(r.cells[2]) > 1 and r.cells[2].isdigit() for r in rows)
+    return timed and (overlap(rows, 1, 2) > 2 * ends or (alike and not ends))

@@ -67,10 +67,10 @@ def split(text: str, delimiter: str | None, comments: str | None) -> Iterator[Ro
             if (row := _row(n, line, delimiter)).cells:
                 yield row
         elif comments is None and start[1:2].isalnum():
-            row = _row(n, line.replace('"', ""), delimiter)
-            if not sample or len(row.cells) in widths:
+            width = len(_row(n, line.replace('"', ""), delimiter).cells)
+            if width in widths or not sample:
                 advice = f"pass comments={start[0]!r} to skip such lines, or comments='' if not"
-                raise row.error(f"{start!r} may be a comment or a row; {advice}")
+                raise Row(n, []).error(f"{start!r} may be a comment or a row; {advice}")
 
 
 def value(text: str, decimal: str = ".") -> float | str:
