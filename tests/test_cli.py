@@ -116,7 +116,8 @@ def test_contacts(capsys, row, options):
         "met.txt", 20, max_gap=0, repeat=3, columns=(2, 0, 1) if options else None
     )
     result = ss.run(ss.Swarm(schedule), ss.problems.rastrigin(30), 12, seed=1)
-    assert f"Best value {result.best_value:.6g}" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "contacts up to step 12;" in printed and f"Best value {result.best_value:.6g}" in printed
 
 
 def test_view_serves_the_live_page(monkeypatch):

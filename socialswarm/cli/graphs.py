@@ -109,9 +109,13 @@ def _read(path: str, options: dict[str, Any]) -> nx.Graph | ss.Schedule:
         options = options | {"columns": [options["time"], *options["columns"]]}
         del options["time"]
     try:
-        return ss.read_contacts(path, **options) if timed else ss.read_graph(path, **options)
+        graph = ss.read_contacts(path, **options) if timed else ss.read_graph(path, **options)
     except ValueError as error:
         message = str(error)
         for keyword, option in _ADVICE:
             message = re.sub(keyword, option, message)
         raise ValueError(message) from None
+    if isinstance(graph, ss.Schedule):
+        last = max(graph.adjacencies) - 1
+        print(f"{path} has contacts up to step {last:,}; --repeat plays them again")
+    return graph
