@@ -1,0 +1,1 @@
+"""The options that `minimize` shares with `scipy.optimize.differential_evolution`."""
