@@ -94,7 +94,7 @@ class Result:
     @property
     def message(self) -> str:
         """Why the run ended, and anything that went wrong."""
-        parts = [_ENDINGS[self.stop_reason]]
+        parts = [ENDINGS[self.stop_reason]]
         if self.non_finite == self.evaluations:
             parts.insert(0, "the objective never gave a finite value")
         elif self.non_finite:
@@ -110,7 +110,7 @@ class Result:
         )
 
 
-_ENDINGS = {
+ENDINGS = {
     "iterations": "the iterations are spent",
     "evaluations": "the evaluations are spent",
     "criterion": "it ran on and met the criterion",
@@ -135,6 +135,7 @@ def run(
     patience: int = PATIENCE,
     callback: Callable[[int, float, np.ndarray], Any] | None = None,
     progress: bool = True,
+    _on_start: Callable[[Any], None] = lambda engine: None,  # lets `minimize` see the particles
 ) -> Result:
     """Run one trial of a `Swarm` or `GeneticAlgorithm` on a `Problem` or an `ioh` problem.
 
@@ -228,6 +229,7 @@ def run(
 
     with progress_bar(budget.amount, budget.unit, progress) as advance_bar:
         batch = engines.start(engine, [algorithm], [problem], seeds, trace)
+        _on_start(batch)
         on_trace = (lambda _, made: traces.append(made)) if trace else None
         kind = NoisyRun if noisy else BatchRun
         batch_run = kind(batch, problem, seeds, budget, None, on_trace, tracker)
