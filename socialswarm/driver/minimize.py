@@ -39,8 +39,7 @@ def default_swarm(problem: Problem, budget: Budget, size: int | None = None) -> 
     if problem.bits is not None:
         return lattice.replace(rule=Binary())
     rule = Inertia(0.7, 1.6, 1.6, final=0.5, over=max(1, budget.iterations(lattice.size)))
-    boundary = "clip" if problem.bounds is None else "reflect"
-    return lattice.replace(rule=rule, include_self=False, boundary=boundary)
+    return lattice.replace(rule=rule, include_self=False)
 
 
 def minimize(
