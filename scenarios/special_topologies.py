@@ -61,6 +61,8 @@ headings = {
     "paper_iter": "paper",
 }
 text["include_self"] = table["include_self"].map({True: "yes", False: "no"})
+text["performance"] = table["performance"].map("{:.2f}".format)
+names = table["graph"] + table["include_self"].map({True: " with self", False: " without self"})
 print("Six networks of 20 particles, each run 20 times on each of five functions, best first.\n")
 print(text[list(headings)].to_string(index=False, header=list(headings.values())))
 print("""
@@ -71,6 +73,9 @@ solved      The share of runs that reached their function's goal. Higher is bett
 iterations  The median number of iterations to reach it. Lower is better.
 paper       What Kennedy and Mendes (2002) report for the column to its left.
 [a, b]      A 95% confidence interval.""")
+print(f"\nFirst: {names.iloc[0]}. Last: {names.iloc[-1]}.")
+print(f"Fastest: {names[table['median_iterations'].idxmin()]}.", end=" ")
+print(f"Most reliable: {names[table['proportion'].idxmax()]}.")
 
 figure, axes = plt.subplots(2, 3, figsize=(9, 6), layout="constrained")
 for (name, graph), ax in zip(graphs.items(), axes.flat, strict=True):

@@ -86,7 +86,7 @@ class Answer:
         )
 
     def _missing(self) -> str:
-        missing = getattr(self.results, "missing", pd.DataFrame())
+        missing = self.results.missing
         if missing.empty:
             return ""
         lacking, failed = (missing["planned"] - missing["finished"]).sum(), missing["failed"].sum()

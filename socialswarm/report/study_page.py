@@ -61,7 +61,7 @@ def _design(report: Report, results: Results) -> None:
     for what, count in counts.items():
         if count:
             report.text(f"{count:,} of the trials {what}.")
-    if len(getattr(results, "missing", ())):
+    if len(results.missing):
         report.table("missing", results.missing, "What is missing.", columns=glossary.MISSING)
     if len(results.failures):
         failures = results.failures[["trial_id", "error"]]

@@ -53,3 +53,33 @@ def test_every_column_on_the_page_is_explained():
         for column in set(ss.Report.readable(report.tables[name])):
             if column not in ("algorithm", "problem", "first", "second"):
                 assert f"<dt>{column.replace('_', ' ')}</dt>" in html
+
+
+def test_an_interrupted_folder_says_so_first(tmp_path):
+    calls = []
+
+    def interrupted(x):
+        calls.append(1)
+        if len(calls) > 250:  # a trial makes 12 calls
+            raise KeyboardInterrupt
+        return x @ x
+
+    graphs = {"ring": nx.cycle_graph(4), "path": ss.Swarm(nx.path_graph(4), vmax=1)}
+    study = ss.Study(graphs, {"f": ss.Problem(interrupted, [(-1, 1)])}, 12, 2, seed=1)
+    with pytest.raises(KeyboardInterrupt):
+        study.run(tmp_path)
+    with pytest.warns(UserWarning, match="missing"):
+        results = ss.load_results(tmp_path)
+    assert 0 < len(results) < 24
+    notice = f"This study is incomplete: it lacks {24 - len(results)} of its trials."
+    assert notice in printed(results)
+    report = results.report()
+    assert f'<div class="lead"><p>{notice}' in report.html()
+    assert report.tables["missing"]["algorithm"].tolist() == ["path"]
+
+
+def test_a_paper_table_shows_errors_from_a_problems_optimum():
+    problem = ss.Problem(lambda x: 5 + x @ x, [(-1, 1)], optimum=5)
+    results = ss.Study({"ring": nx.cycle_graph(4)}, {"f": problem}, 3, 2, seed=1).run()
+    mean = results.paper_table().numbers["mean"][0]
+    assert mean == pytest.approx(results.table["best_value"].mean() - 5)
