@@ -20,13 +20,25 @@ if TYPE_CHECKING:
 class Difference:
     """How two forks came apart. A particle differs once its position, velocity or best does.
 
-    Attributes:
-        curve: A row a step from the fork: `delay`, `iteration`, the share of particles that
-            have `differed`, the `mean_gap`, and the `best_value` and `best_value_what_if`.
-        particles: A row a particle: its `distance` from the intervention, and the `delay` until
-            it first differed (inf if it never did).
-        gaps: How far apart each particle's two positions are: a row a delay, a column a label.
-        model, what_if: The two forks after the last step.
+    Attributes
+    ----------
+    curve : pandas.DataFrame
+        A row a step from the fork: `delay`, `iteration`, the share of particles that have
+        `differed`, the `mean_gap`, and the `best_value` and `best_value_what_if`.
+    particles : pandas.DataFrame
+        A row a particle: its `distance` from the intervention, and the `delay` until it first
+        differed (inf if it never did).
+    gaps : pandas.DataFrame
+        How far apart each particle's two positions are: a row a delay, a column a label.
+    model, what_if : SwarmModel
+        The two forks after the last step.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(9)), ss.problems.sphere(2), seed=1)
+    >>> difference(model, model.fork(), steps=3).gaps.shape
+    (4, 9)
     """
 
     curve: pd.DataFrame
@@ -43,6 +55,20 @@ class Difference:
 def difference(model: SwarmModel, what_if: SwarmModel, steps: int = 50) -> Difference:
     """Step copies of a model and of its changed fork side by side. Neither is itself stepped.
 
+    Parameters
+    ----------
+    model, what_if : SwarmModel
+        A model, and a fork of it with an intervention. They must be at the same iteration.
+    steps : int
+        How long to follow them.
+
+    Returns
+    -------
+    Difference
+        When each particle first differed, and by how much.
+
+    Examples
+    --------
     >>> import socialswarm as ss
     >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(9)), ss.problems.sphere(2), seed=1)
     >>> what_if = model.fork()
@@ -53,7 +79,7 @@ def difference(model: SwarmModel, what_if: SwarmModel, steps: int = 50) -> Diffe
     steps = checks.whole("steps", steps)
     _check_forks(model, what_if)
     checks.fits(f"{steps:,} steps of two models", 400.0 * steps * model.swarm.size)
-    return side_by_side(model.fork(), what_if.fork(), steps)
+    return _side_by_side(model.fork(), what_if.fork(), steps)
 
 
 def _check_forks(a: SwarmModel, b: SwarmModel) -> None:
@@ -74,8 +100,7 @@ def _check_forks(a: SwarmModel, b: SwarmModel) -> None:
             raise ValueError(f"the models must have the same {name}; got {ours!r} and {theirs!r}")
 
 
-def side_by_side(a: SwarmModel, b: SwarmModel, steps: int) -> Difference:
-    """Step these two models themselves."""
+def _side_by_side(a: SwarmModel, b: SwarmModel, steps: int) -> Difference:
     start, distance = a.iteration, hops_from(_sites(a, b), a.adjacency, b.adjacency)
     rows = []
     for delay in range(steps + 1):
@@ -83,20 +108,20 @@ def side_by_side(a: SwarmModel, b: SwarmModel, steps: int) -> Difference:
             a.step()
             b.step()
         with np.errstate(all="ignore"):
-            differs = _differs(a, b)
-            gap = np.where(differs, np.linalg.norm(a.positions - b.positions, axis=1), 0)
-        rows.append((differs, gap, a.best_value, b.best_value))
-    differs, gaps, best, best_what_if = map(np.array, zip(*rows, strict=True))
+            apart = _apart(a, b)
+            gap = np.where(apart, np.linalg.norm(a.positions - b.positions, axis=1), 0)
+        rows.append((apart, gap, a.best_value, b.best_value))
+    apart, gaps, best, best_what_if = map(np.array, zip(*rows, strict=True))
     delays, names = np.arange(steps + 1), labels(a.swarm.nodes)
     curve = {
         "delay": delays,
         "iteration": start + delays,
-        "differed": np.logical_or.accumulate(differs).mean(axis=1),
+        "differed": np.logical_or.accumulate(apart).mean(axis=1),
         "mean_gap": gaps.mean(axis=1),
         "best_value": best,
         "best_value_what_if": best_what_if,
     }
-    first = np.where(differs.any(axis=0), differs.argmax(axis=0), np.inf)
+    first = np.where(apart.any(axis=0), apart.argmax(axis=0), np.inf)
     return Difference(
         pd.DataFrame(curve),
         pd.DataFrame({"particle": names, "distance": distance, "delay": first}),
@@ -106,26 +131,29 @@ def side_by_side(a: SwarmModel, b: SwarmModel, steps: int) -> Difference:
     )
 
 
-def _differs(a: SwarmModel, b: SwarmModel) -> np.ndarray:
-    ours, theirs = (
-        np.array([(p.position, p.velocity, p.best.position) for p in model.particles])
-        for model in (a, b)
-    )
-    return ((ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs))).any(axis=(1, 2))
+def differs(ours: Any, theirs: Any) -> np.ndarray:
+    """Mark the particles that differ. Each side has its positions, velocities and bests."""
+    unequal = [(a != b) & ((a == a) | (b == b)) for a, b in zip(ours, theirs, strict=True)]
+    return np.any(unequal, axis=(0, -1))  # two NaNs count as equal
+
+
+def _apart(a: SwarmModel, b: SwarmModel) -> np.ndarray:
+    states = ([(p.position, p.velocity, p.best.position) for p in m.particles] for m in (a, b))
+    return differs(*(np.swapaxes(state, 0, 1) for state in states))
 
 
 def _sites(a: SwarmModel, b: SwarmModel) -> list[int]:
-    """The particles that differ already, tell something else, or have other edges into them."""
+    """List the particles that differ already, tell something else, or have other edges into them."""
     ours, theirs = (
         set(zip(w.targets.tolist(), w.sources.tolist(), map(str, w.weights), strict=True))
         for w in (a.adjacency, b.adjacency)
     )
-    pairs = zip(a.particles, b.particles, _differs(a, b), strict=True)
+    pairs = zip(a.particles, b.particles, _apart(a, b), strict=True)
     changed = {p.index for p, q, d in pairs if d or _muted(p) != _muted(q)}
     return sorted(changed | {target for target, _, _ in ours ^ theirs})
 
 
 def _muted(particle: Any) -> tuple[bool, set[int]]:
-    """Whether nobody hears a particle, and the iterations whose discoveries it withholds."""
+    """Give whether nobody hears a particle, and the iterations of the discoveries it withholds."""
     links, i = particle.model.links, particle.index
     return i in links.unheard, {iteration for j, iteration in links.withheld if j == i}

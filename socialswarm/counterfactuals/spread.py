@@ -1,39 +1,48 @@
-"""The causal spread of a discovery: withhold it in a fork, and compare."""
+"""The causal spread of a discovery: run with and without its being told, and compare."""
 
-from __future__ import annotations
-
+import os
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
 from .. import checks, draws
 from ..driver import run
-from ..driver.progress import progress_bar
 from ..flow import Trace
-from ..flow.distances import hops_from
-from ..swarm import Swarm
-from .forks import side_by_side
-
-if TYPE_CHECKING:
-    from ..agents import SwarmModel
-
-_DELAYS = ("lineage", "catch_up", "catch_up_withheld", "changed")
+from ..flow.frames import labels
+from ..problems.problem import as_problem
+from ..statistics.groups import Groups
+from ..statistics.intervals import mean
+from ..studies import Results
+from ..swarm import Reseed, Swarm
+from .experiments import as_swarm, completed
+from .withholding import DELAYS, Choice, WithholdingStudy, until
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CausalSpread:
-    """Runs with and without one discovery being told.
+    """Runs with and without one discovery being told, from `causal_spread` or `effect_of`.
 
-    Attributes:
-        table: A row for each run and each particle but the finder, with its `distance` from the
-            finder and four delays (inf for never): `lineage`, `catch_up`, `catch_up_withheld`
-            and `changed`.
-        runs: A row a run: the discovery, how many particles each delay reached, how many the
-            telling `caused` to catch up, and the `gain` in the swarm's best value due to it.
-        skipped: The seeds that made no such discovery.
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each run and each particle but the finder, with its `distance` from the finder
+        and four delays (inf for never): `lineage`, `catch_up`, `catch_up_withheld` and `changed`.
+    runs : pandas.DataFrame
+        A row a run: the discovery, how many particles each delay reached, how many the telling
+        `caused` to catch up, and the `gain` in the swarm's best value due to it.
+    skipped : tuple of int
+        The seeds that made no such discovery.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> spread = causal_spread(ss.topologies.ring(5), ss.problems.sphere(2), 3, steps=20)
+    >>> len(spread.runs), len(spread.table)
+    (3, 12)
     """
 
     table: pd.DataFrame
@@ -41,20 +50,17 @@ class CausalSpread:
     skipped: tuple[int, ...] = ()
 
     def summary(self) -> pd.DataFrame:
-        """The mean over the runs of each count and of the gain, with its 95% interval."""
-        from ..statistics.groups import Groups
-        from ..statistics.intervals import mean
-
-        names, each = [*_DELAYS, "caused", "gain"], np.arange(len(self.runs))
+        """Tabulate the mean over the runs of each count and of the gain, with its 95% interval."""
+        names, each = [*DELAYS, "caused", "gain"], np.arange(len(self.runs))
         one = Groups(pd.DataFrame(index=[0]), np.zeros_like(each), each)
         rows = [[name, *np.ravel(mean(self.runs[name].to_numpy(float), one))] for name in names]
         table = pd.DataFrame(rows, columns=["measure", "mean", "mean_low", "mean_high"])
         others = len(self.table) // len(self.runs)
-        table.iloc[: len(_DELAYS), 1:] = table.iloc[: len(_DELAYS), 1:].clip(0, others)
+        table.iloc[: len(DELAYS), 1:] = table.iloc[: len(DELAYS), 1:].clip(0, others)
         return table
 
     def __repr__(self) -> str:
-        means = self.runs[["lineage", "catch_up", "caused"]].mean()
+        means = self.runs[["lineage", "catch_up", "caused"]].mean(skipna=False)
         return (
             f"<CausalSpread: {len(self.runs)} runs, {len(self.skipped)} skipped; on average "
             "{:.1f} particles by lineage, {:.1f} by catch-up, {:.1f} caused>".format(*means)
@@ -62,157 +68,180 @@ class CausalSpread:
 
 
 def causal_spread(
-    swarm: Swarm,
+    swarm: Swarm | nx.Graph,
     problem: Any,
     seeds: int | Iterable[int] = 30,
     *,
     after: int = 10,
     steps: int = 50,
     particle: Hashable = None,
+    folder: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    executor: Any = None,
+    engine: str = "auto",
     progress: bool = True,
 ) -> CausalSpread:
-    """What telling a typical discovery does: in each run, withhold one and compare.
+    """Measure what telling a typical discovery does: in each run, withhold one and compare.
 
-    Args:
-        seeds: The runs' seeds, or how many to take from 0 up.
-        after: The discovery is the first new swarm best from this iteration on. A run that makes
-            none within `steps` more is skipped.
-        steps: How long to follow both forks after the discovery.
-        particle: Take this particle's first discovery instead, be it the swarm's best or not.
+    Parameters
+    ----------
+    swarm : Swarm or networkx.Graph
+        The swarm.
+    problem : Problem
+        What it searches.
+    seeds : int or list of int
+        The runs' seeds, or how many to take from 0 up.
+    after : int
+        The discovery is the first new swarm best from this iteration on. A run that makes none
+        within `steps` more is skipped.
+    steps : int
+        How long to follow both runs after the discovery.
+    particle : hashable, optional
+        Take this particle's first discovery instead, be it the swarm's best or not.
+    folder : path, optional
+        Where to keep the runs, so that a second call makes only those that are missing.
+    jobs, executor, engine, progress
+        As in `Study.run`.
+
+    Returns
+    -------
+    CausalSpread
+
+    Examples
+    --------
+    With no edges, telling causes nothing.
+
+    >>> import socialswarm as ss
+    >>> spread = causal_spread(nx.empty_graph(5), ss.problems.sphere(2), 3, after=0, steps=10)
+    >>> spread.runs["caused"].tolist()
+    [0, 0, 0]
     """
     after, steps = checks.whole("after", after, 0), checks.whole("steps", steps)
-    many = seeds if isinstance(seeds, Iterable) else range(checks.whole("seeds", seeds))
+    if not isinstance(seeds, Iterable):
+        checks.fits(f"{checks.whole('seeds', seeds):,} runs", 10_000.0 * seeds)
+    many = seeds if isinstance(seeds, Iterable) else range(int(seeds))
     chosen = [checks.whole("a seed", seed, 0, 2**64 - 1) for seed in many]
     if not chosen or len(set(chosen)) < len(chosen):
         raise ValueError(f"seeds must be one or more different numbers; got {seeds!r}")
-    if not isinstance(swarm, Swarm):
-        raise TypeError(f"swarm must be an ss.Swarm(graph); got {swarm!r}")
+    swarm = as_swarm(swarm)
     if particle is not None and particle not in swarm.nodes:
         raise KeyError(f"the graph has no node {particle!r}")
-    runs, skipped = [], []
-    with progress_bar(len(chosen), "runs", progress) as advance:
-        for done, seed in enumerate(chosen, 1):
-            trace = run(swarm, problem, after + steps, seed=seed, trace=True, progress=False).trace
-            assert trace is not None
-            ids = trace.records
-            if particle is not None:
-                ids = np.flatnonzero(trace.events.particle == trace.nodes.index(particle))
-            ids = ids[trace.events.iteration[ids] >= after]
-            if len(ids):
-                runs.append(_compare(*_forks_at(swarm, problem, trace, ids[0]), ids[0], steps))
-            else:
-                skipped.append(seed)
-            advance(done)
-    if not runs:
+    choice = Choice(after, after + steps, None if particle is None else swarm.nodes.index(particle))
+    whose = "record" if particle is None else f"discovery of {particle!r}"
+    runs = {f"seed {seed}, first {whose} from {after}": (swarm, seed) for seed in chosen}
+    study = WithholdingStudy(runs, as_problem(problem), choice, steps)
+    results = completed(
+        study, folder, jobs=jobs, executor=executor, engine=engine, progress=progress
+    )
+    if results.table["discovery"].isna().all():
         raise ValueError(
             f"no run made such a discovery in iterations {after} to {after + steps}; lower `after`"
         )
-    return _gathered(runs, tuple(skipped))
+    return _gathered(results, dict(zip(runs, chosen, strict=True)), swarm.nodes)
 
 
 def effect_of(
-    swarm: Swarm,
+    swarm: Swarm | nx.Graph,
     problem: Any,
     trace: Trace,
     discovery: int,
     *,
     futures: int = 30,
     steps: int = 50,
+    folder: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    executor: Any = None,
+    engine: str = "auto",
     progress: bool = True,
 ) -> CausalSpread:
-    """What telling one particular discovery does, over many futures of the run that made it.
+    """Measure what telling one particular discovery does, over many futures of its run.
 
-    The run of `trace` is repeated up to the discovery. The first future is the one that it had;
-    each other draws from a new seed from there on, the same with and without the telling.
+    The run is repeated up to the discovery. The first future is the one that it had. Each other
+    draws from a new seed from there on, the same with and without the telling.
+
+    Parameters
+    ----------
+    swarm, problem
+        Those of the run.
+    trace : Trace
+        The run.
+    discovery : int
+        The discovery's id.
+    futures : int
+        How many futures to compare.
+    steps : int
+        How long to follow each.
+    folder : path, optional
+        Where to keep the runs, so that a second call makes only those that are missing.
+    jobs, executor, engine, progress
+        As in `Study.run`.
+
+    Returns
+    -------
+    CausalSpread
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> swarm, sphere = ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2)
+    >>> trace = ss.run(swarm, sphere, 10, seed=1, trace=True).trace
+    >>> effect_of(swarm, sphere, trace, trace.best, futures=4, steps=5).runs["seed"].nunique()
+    4
     """
     futures, steps = checks.whole("futures", futures), checks.whole("steps", steps)
+    checks.fits(f"{futures:,} futures", 10_000.0 * futures)
     if not isinstance(trace, Trace):
         raise TypeError(f"trace must be an ss.Trace; got {trace!r}")
     discovery = checks.whole("discovery", discovery, 0, len(trace.events.value) - 1)
-    told, withheld = _forks_at(swarm, problem, trace, discovery)
-    runs = []
-    with progress_bar(futures, "futures", progress) as advance:
-        for k, seed in enumerate(draws.derive(trace.seed, "future", np.arange(futures)).tolist()):
-            a, b = told.fork(), withheld.fork()
-            if k:
-                a.reseed(seed)
-                b.reseed(seed)
-            runs.append(_compare(a, b, discovery, steps))
-            advance(k + 1)
-    return _gathered(runs)
-
-
-def _forks_at(
-    swarm: Swarm, problem: Any, trace: Trace, discovery: int
-) -> tuple[SwarmModel, SwarmModel]:
-    """Two models at the end of a discovery's iteration: in the second, nobody has heard of it."""
-    from ..agents import SwarmModel
-
-    told = SwarmModel(swarm, problem, trace.seed)
-    t = int(trace.events.iteration[discovery])
-    for _ in range(t - 1):
-        told.step()
-    withheld = told.fork()  # before the step, within which others may hear of it
-    if t:
-        told.step()
-    replayed, upto = told.trace, slice(discovery + 1)
-    pairs = zip(replayed.events, trace.events, strict=True)
-    if replayed.nodes != trace.nodes or not all(np.array_equal(a[upto], b[upto]) for a, b in pairs):
+    swarm, problem, t = as_swarm(swarm), as_problem(problem), int(trace.events.iteration[discovery])
+    again = run(until(swarm, t + 1), problem, t + 1, seed=trace.seed, trace=True, progress=False)
+    assert again.trace is not None
+    pairs, upto = zip(again.trace.events, trace.events, strict=True), slice(discovery + 1)
+    if swarm.nodes != trace.nodes or not all(np.array_equal(a[upto], b[upto]) for a, b in pairs):
         raise ValueError(
             f"this swarm and problem do not repeat the trace up to discovery {discovery}: give "
-            "those of its run, which must have had no intervention and no noise in its objective"
+            "those of its run, with any interventions in it as the swarm's events"
         )
-    withheld.withhold(particle=trace.nodes[trace.events.particle[discovery]], iteration=t)
-    if t:
-        withheld.step()
-    return told, withheld
-
-
-def _compare(
-    told: SwarmModel, withheld: SwarmModel, discovery: int, steps: int
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """One run's rows of `CausalSpread.table`, and its row of `runs`."""
-    t, adjacency = told.iteration, told.adjacency
-    changed = side_by_side(told, withheld, steps).particles
-    trace = told.trace
-    finder, cost = int(trace.events.particle[discovery]), trace.costs[discovery]
-    lineage = np.full(len(trace.nodes), np.inf)
-    joined = trace.cascade(discovery)
-    lineage[trace.events.particle[joined["discovery"]]] = joined["delay"]
-    delays = {
-        "lineage": lineage,
-        "catch_up": _caught_up(trace, cost, t),
-        "catch_up_withheld": _caught_up(withheld.trace, cost, t),
-        "changed": changed["delay"],
-    }
-    table = (
-        changed[["particle"]].assign(distance=hops_from([finder], adjacency), **delays).drop(finder)
+    seeds = [trace.seed, *draws.derive(trace.seed, "future", np.arange(1, futures)).tolist()]
+    names = [f"seed {trace.seed}, discovery {discovery}, future {k}" for k in range(futures)]
+    swarms = [swarm, *(swarm.replace(events=[*swarm.events, Reseed(s, t + 1)]) for s in seeds[1:])]
+    runs = {name: (future, trace.seed) for name, future in zip(names, swarms, strict=True)}
+    study = WithholdingStudy(runs, problem, Choice(t, t, discovery=discovery), steps)
+    results = completed(
+        study, folder, jobs=jobs, executor=executor, engine=engine, progress=progress
     )
-    counts = {name: int(np.isfinite(table[name]).sum()) for name in _DELAYS}
-    row = {
-        "seed": told.seed,
-        "discovery": int(discovery),
-        "iteration": t,
-        "finder": trace.nodes[finder],
-        "value": float(trace.events.value[discovery]),
+    return _gathered(results, dict(zip(names, seeds, strict=True)), swarm.nodes)
+
+
+def _gathered(results: Results, seeds: dict[str, int], nodes: tuple[Hashable, ...]) -> CausalSpread:
+    """Tabulate a `WithholdingStudy`. `seeds` has the seed to show for each of its swarms."""
+    n, trials = len(nodes), results.table
+    order = pd.Index(trials["algorithm"]).get_indexer(list(seeds))
+    found = trials["discovery"].notna().to_numpy()[order]
+    trials, all_seeds = trials.iloc[order[found]], pd.Series(list(seeds.values())).to_numpy()
+    by_node = {
+        name: results.nodes[name].to_numpy().reshape(-1, n)[order[found]]
+        for name in ("distance", *DELAYS)
+    }
+    finder = trials["finder"].to_numpy(int)
+    others = np.arange(n) != finder[:, None]
+    counts: dict[str, Any] = {k: (np.isfinite(by_node[k]) & others).sum(axis=1) for k in DELAYS}
+    if (unknown := np.isnan(by_node["lineage"]).all(axis=1)).any():
+        counts["lineage"] = np.where(unknown, np.nan, counts["lineage"])
+    run, particle = np.nonzero(others)
+    table = {
+        "seed": all_seeds[found][run],
+        "particle": labels(nodes)[particle],
+        **{name: values[others] for name, values in by_node.items()},
+    }
+    runs = {
+        "seed": all_seeds[found],
+        "discovery": trials["discovery"].to_numpy(int),
+        "iteration": trials["found_at"].to_numpy(int),
+        "finder": labels(nodes)[finder],
+        "value": trials["found_value"].to_numpy(),
         **counts,
         "caused": counts["catch_up"] - counts["catch_up_withheld"],
-        "gain": withheld.best.cost - told.best.cost,
+        "gain": trials["gain"].to_numpy(),
     }
-    table.insert(0, "seed", told.seed)
-    return table, row
-
-
-def _caught_up(trace: Trace, cost: float, t: int) -> np.ndarray:
-    """Each particle's delay from iteration `t` until it was as good; NaN if it was before."""
-    ids = np.flatnonzero(trace.costs <= cost)
-    delay = np.full(len(trace.nodes), np.inf)
-    np.minimum.at(delay, trace.events.particle[ids], trace.events.iteration[ids] - t)
-    return np.where(delay < 0, np.nan, delay)
-
-
-def _gathered(
-    runs: list[tuple[pd.DataFrame, dict[str, Any]]], skipped: tuple[int, ...] = ()
-) -> CausalSpread:
-    tables, rows = zip(*runs, strict=True)
-    return CausalSpread(pd.concat(tables, ignore_index=True), pd.DataFrame(rows), skipped)
+    return CausalSpread(pd.DataFrame(table), pd.DataFrame(runs), tuple(all_seeds[~found].tolist()))

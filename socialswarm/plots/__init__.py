@@ -6,6 +6,7 @@ from .estimates import ecdf, intervals
 from .flow import influence, leaders
 from .graphs import layout, network
 from .mean_ranks import critical_difference
+from .knockouts import knockout
 from .spread import cascade, delay_by_distance, difference, takeover
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "ecdf",
     "influence",
     "intervals",
+    "knockout",
     "layout",
     "leaders",
     "network",

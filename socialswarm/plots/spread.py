@@ -43,7 +43,7 @@ def cascade(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> trace = ss.run(swarm, ss.problems.sphere(2), 30, seed=1, trace=True).trace
     >>> ax = cascade(trace.cascade(trace.records[0]), Figure().subplots())
     """
-    _check("table", table, ["particle", "delay", "path"], "trace.cascade(discovery)")
+    check_table("table", table, ["particle", "delay", "path"], "trace.cascade(discovery)")
     ax, names, delay = axes(ax), table["particle"].tolist(), table["delay"].to_numpy()
     index = {name: k for k, name in enumerate(names)}
     tree = nx.empty_graph(len(names), nx.DiGraph)
@@ -106,7 +106,7 @@ def delay_by_distance(
     """
     named = tables if isinstance(tables, Mapping) else {"median": tables}
     for table in named.values():
-        _check("tables", table, ["distance", "delay"], "trace.cascade(discovery)")
+        check_table("tables", table, ["distance", "delay"], "trace.cascade(discovery)")
     ax, farthest, longest = axes(ax), 1.0, 0.0
     for k, (name, table) in enumerate(named.items()):
         reached = table[np.isfinite(table["distance"]) & np.isfinite(table["delay"])]
@@ -218,7 +218,8 @@ def _delay_axis(ax: Axes, along: str, longest: float) -> None:
         ax.set(**{f"{along}lim": (-0.3, 1.2 * longest)})
 
 
-def _check(name: str, table: Any, columns: list[str], source: str) -> None:
+def check_table(name: str, table: Any, columns: list[str], source: str) -> None:
+    """Refuse anything but a DataFrame with these columns."""
     if not (isinstance(table, pd.DataFrame) and set(columns) <= set(table)):
         got = f"columns {list(table)}" if isinstance(table, pd.DataFrame) else repr(table)
         raise TypeError(f"{name} must have the columns {columns}, as {source} has; got {got}")
