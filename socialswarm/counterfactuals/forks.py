@@ -143,7 +143,7 @@ def _apart(a: SwarmModel, b: SwarmModel) -> np.ndarray:
 
 
 def _sites(a: SwarmModel, b: SwarmModel) -> list[int]:
-    """List the particles that differ already, tell something else, or have other edges into them."""
+    """List the particles that differ already, tell something else, or hear by other edges."""
     ours, theirs = (
         set(zip(w.targets.tolist(), w.sources.tolist(), map(str, w.weights), strict=True))
         for w in (a.adjacency, b.adjacency)

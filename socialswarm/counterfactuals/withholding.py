@@ -25,7 +25,7 @@ COMPARED = ("distance", *DELAYS, "gain")
 
 @dataclass(frozen=True)
 class Choice:
-    """Which discovery of a run to withhold: the first that fits, from iteration `first` to `last`."""
+    """Which discovery to withhold: the first that fits, from iteration `first` to `last`."""
 
     first: int
     last: int

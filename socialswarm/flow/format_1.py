@@ -6,7 +6,7 @@ listened when that format was written. Nothing else replays a step.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,16 @@ from .packing import Voices, joined, narrowed, pack
 from .recording import BLOCK, Recording, tags_of
 
 R = TypeVar("R", bound=Recording)
+
+
+def filled_in(header: dict[str, Any], arrays: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Give a file's header and arrays as format 2 has them, but for what `migrate` works out."""
+    node_data = [[["pos", place]] for place in arrays["places"].tolist()] or None
+    which = [0] + [1, 1] * len(header["graphs"])
+    return (
+        header | {"removed": [], "attributes": [node_data, None]},
+        {**arrays, "attributes": which, "tags": np.empty(0)},
+    )
 
 
 def migrate(old: R, include_self: bool, link_failure: float, weighting: str | None) -> R:

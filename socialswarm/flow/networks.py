@@ -13,7 +13,7 @@ from .recording import Recording
 def graph_at(trace: Recording, step: int) -> nx.Graph:
     """Give the graph of one step."""
     graph = trace.adjacency_at(step).graph()
-    graph.add_nodes_from(_nodes(trace))
+    graph.add_nodes_from(_nodes(trace, step))
     return graph
 
 
@@ -23,7 +23,7 @@ def graph_over(trace: Recording, first: int, last: int) -> nx.Graph:
         return graph_at(trace, first)
     (keys, steps), directed = influence.stood(trace, first, last)
     graph = nx.DiGraph() if directed else nx.Graph()
-    graph.add_nodes_from(_nodes(trace))
+    graph.add_nodes_from(_nodes(trace, last or 1))
     graph.add_edges_from(_edges(trace, first, last, keys, steps=steps.astype(int)))
     return graph
 
@@ -35,14 +35,14 @@ def influence_graph(trace: Recording, first: int, last: int) -> nx.DiGraph:
     made = influence.totals_at(influence.fruitful(trace, first, last), keys)
     own = influence.exerted(counts, n)[1].tolist()
     graph = nx.DiGraph(first=first, last=last)
-    for (label, data), followed in zip(_nodes(trace), own, strict=True):
+    for (label, data), followed in zip(_nodes(trace, last or 1), own, strict=True):
         graph.add_nodes_from([(label, _beside({"followed_self": followed}, data))])
     graph.add_edges_from(_edges(trace, first, last, keys, weight=steps, discoveries=made))
     return graph
 
 
-def _nodes(trace: Recording) -> list[tuple[Any, dict[str, Any]]]:
-    data = [{"pos": place} for place in trace.places] or [{}] * len(trace.nodes)
+def _nodes(trace: Recording, step: int) -> list[tuple[Any, dict[str, Any]]]:
+    data = trace.adjacency_at(step).node_data or trace.node_data or [{}] * len(trace.nodes)
     return list(zip(trace.nodes, data, strict=True))
 
 
@@ -52,6 +52,10 @@ def _edges(
     """Give the edges with these keys, with `columns` and the attributes that each last had."""
     n = len(trace.nodes)
     theirs: dict[int, dict[str, Any]] = {}
+    for graph, _ in trace.graphs_during(first, last):
+        if graph.edge_data:
+            own = graph.sources * np.intp(n) + graph.targets
+            theirs.update(zip(own.tolist(), graph.edge_data, strict=True))
     for key, *values in zip(keys.tolist(), *(c.tolist() for c in columns.values()), strict=True):
         ours = dict(zip(columns, values, strict=True))
         yield trace.nodes[key // n], trace.nodes[key % n], _beside(ours, theirs.get(key, {}))

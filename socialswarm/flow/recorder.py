@@ -103,16 +103,10 @@ class Recorder:
             order=self.swarm.order,
             copied=copied[order],
             packed=joined(self._voices) if self._voices else None,
-            places=_places(self.swarm),
+            node_data=self.swarm.adjacency.node_data,
             **notes,
         )
 
     @property
     def _kinds(self) -> tuple[Any, ...]:
         return np.int32, self._index, float, bool, bool
-
-
-def _places(swarm: Swarm) -> np.ndarray:
-    """Give where the graph's nodes are drawn; no rows if it does not say."""
-    _, given = swarm.drawing
-    return np.array([given[label] for label in swarm.nodes if given], float).reshape(-1, 2)

@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..swarm.adjacency import Adjacency, spans
+from ..swarm.adjacency import Adjacency, Attributes, spans
 
 NOBODY, UNKNOWN = -1, -2  # in place of a particle, a discovery's id or its tag
 INTERVENTIONS = ("silenced", "removed", "withheld", "reseeded")
@@ -94,7 +94,7 @@ class Recording:
     removed: tuple[tuple[int, int], ...] = ()  # (particle, first step without it)
     withheld: tuple[tuple[int, int, int], ...] = ()  # (particle, iteration, first step unheard)
     reseeded: tuple[tuple[int, int], ...] = ()  # (seed, first step drawn from it)
-    places: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the nodes' "pos", if any
+    node_data: Attributes = None  # the attributes of the swarm's nodes
     trajectory: np.ndarray | None = None  # (iterations + 1, particles, dimensions), on request
 
     @property

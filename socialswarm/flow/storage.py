@@ -4,11 +4,11 @@ import json
 import os
 import zipfile
 import zlib
-from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ..problems.objective import distinct
 from ..swarm.adjacency import Adjacency
 from ..topologies.labels import decode, encode
 from . import format_1
@@ -16,31 +16,36 @@ from .recording import INTERVENTIONS, Events, PackedVoices, Recording
 
 FORMAT = 2
 SETTINGS = ("seed", "maximize", "order")
-ARRAYS = ("informants", "tags", "positions", "places", "copied", "trajectory")
+OPTIONAL = ("copied", "trajectory")
+ARRAYS = ("informants", "tags", "positions", *OPTIONAL)
 
 R = TypeVar("R", bound=Recording)
 
 
 def save(trace: Recording, path: str | os.PathLike[str]) -> None:
     """Write a trace."""
-    adjacencies = [adjacency for _, adjacency in trace.adjacencies]
-    weighted = [not (adjacency.weights == 1).all() for adjacency in adjacencies]
+    graphs = [graph for _, graph in trace.adjacencies]
+    weighted = [not (graph.weights == 1).all() for graph in graphs]
+    owners = [trace.node_data, *(data for g in graphs for data in (g.node_data, g.edge_data))]
+    tables, which = distinct(owners)  # a run may return to a graph many times
     header = {name: getattr(trace, name) for name in (*SETTINGS, *INTERVENTIONS)} | {
         "socialswarm_trace": FORMAT,
         "nodes": [encode(label) for label in trace.nodes],
         "graphs": [
-            [int(first), len(adjacency.sources), adjacency.directed, has_weights]
-            for (first, adjacency), has_weights in zip(trace.adjacencies, weighted, strict=True)
+            [int(first), graph.size, graph.directed, has_weights]
+            for (first, graph), has_weights in zip(trace.adjacencies, weighted, strict=True)
         ],
+        "attributes": [table and list(map(_encoded, table)) for table in tables],
     }
-    weights = [w.weights for w, has in zip(adjacencies, weighted, strict=True) if has]
+    weights = [graph.weights for graph, has in zip(graphs, weighted, strict=True) if has]
     index = trace.informants.dtype
     arrays: dict[str, Any] = {
         "header": np.array(json.dumps(header).encode()),
         **{name: getattr(trace, name) for name in ARRAYS},
-        "sources": np.concatenate([adjacency.sources for adjacency in adjacencies], dtype=index),
-        "targets": np.concatenate([adjacency.targets for adjacency in adjacencies], dtype=index),
+        "sources": np.concatenate([graph.sources for graph in graphs], dtype=index),
+        "targets": np.concatenate([graph.targets for graph in graphs], dtype=index),
         "weights": np.concatenate([np.empty(0), *weights]),
+        "attributes": which,
         **trace.events._asdict(),
         **{f"voice_{k}": v for k, v in (trace.packed._asdict() if trace.packed else {}).items()},
     }
@@ -56,9 +61,9 @@ def load(kind: type[R], path: str | os.PathLike[str]) -> R:
             header = json.loads(archive["header"].item())
             version = header["socialswarm_trace"]
             if version == FORMAT:
-                return kind(**_fields(header, archive), tags=archive["tags"])
+                return kind(**_fields(header, archive))
             if version == 1:
-                old = kind(**_fields(header | {"removed": []}, archive), tags=np.empty(0))
+                old = kind(**_fields(*format_1.filled_in(header, archive)))
                 listening = (header[name] for name in ("include_self", "link_failure", "weighting"))
                 return format_1.migrate(old, *listening)
         except (KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
@@ -68,27 +73,37 @@ def load(kind: type[R], path: str | os.PathLike[str]) -> R:
 
 def _fields(header: dict[str, Any], archive: Any) -> dict[str, Any]:
     nodes = tuple(map(decode, header["nodes"]))
+    tables = [table and tuple(dict(map(decode, d)) for d in table) for table in header["attributes"]]
+    node_data, *data = (tables[k] for k in archive["attributes"])
     sources, targets, weights = archive["sources"], archive["targets"], archive["weights"]
-    ends = np.cumsum([0, *(graph[1] for graph in header["graphs"])])
-    adjacencies = []
-    for (first, size, directed, weighted), (a, b) in zip(
-        header["graphs"], pairwise(ends), strict=True
-    ):
-        own, weights = (
-            np.split(weights, [size]) if weighted else (np.broadcast_to(1.0, size), weights)
-        )
-        adjacencies.append((first, Adjacency(nodes, sources[a:b], targets[a:b], own, directed)))
+    adjacencies, end = [], 0
+    for k, (first, size, directed, weighted) in enumerate(header["graphs"]):
+        own, edges, end = np.broadcast_to(1.0, size), slice(end, end + size), end + size
+        if weighted:
+            own, weights = np.split(weights, [size])
+        arrays = sources[edges], targets[edges], own
+        adjacencies.append((first, Adjacency(nodes, *arrays, directed, *data[2 * k : 2 * k + 2])))
     packed = None
     if "voice_start" in archive:
         voices = (archive[f"voice_{name}"] for name in ("start", "source", "tag"))
         packed = PackedVoices._make([*voices, archive.get("voice_share")])
     return {
         "nodes": nodes,
+        "node_data": node_data,
         "events": Events(*(archive[name] for name in Events._fields)),
         "packed": packed,
-        **{name: archive.get(name) for name in ("copied", "trajectory")},
         "adjacencies": tuple(adjacencies),
-        **{name: archive[name] for name in ("informants", "positions", "places")},
+        **{name: archive.get(name) if name in OPTIONAL else archive[name] for name in ARRAYS},
         **{name: header[name] for name in SETTINGS},
         **{name: tuple(map(tuple, header[name])) for name in INTERVENTIONS},
     }
+
+
+def _encoded(attributes: dict[str, Any]) -> list[Any]:
+    """Give attributes as pairs of JSON data, in the way of labels. Sequences become tuples."""
+
+    def plain(value: Any) -> Any:
+        value = value.tolist() if isinstance(value, np.ndarray) else value
+        return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
+
+    return [[encode(name), encode(plain(value))] for name, value in attributes.items()]

@@ -95,7 +95,7 @@ def test_workers_and_a_folder_change_nothing(tmp_path):
         more = knockout(KITE, SPHERE, 9, 20, folder=tmp_path, executor=executor)
     assert more.attrs["seed"] == first.attrs["seed"]
     assert more.equals(knockout(KITE, SPHERE, 9, 20, seed=first.attrs["seed"]))
-    with pytest.raises(ValueError, match="events|flow"):
+    with pytest.raises(ValueError, match=r"events|flow"):
         knockout(KITE, SPHERE, 9, 20, at=2, folder=tmp_path)
 
 

@@ -264,6 +264,24 @@ def test_a_file_keeps_the_drawing_and_the_positions(tmp_path):
     np.testing.assert_array_equal(loaded.positions, trace.positions)
 
 
+@pytest.mark.parametrize("rewire", [None, ss.AdaptiveRandom()])
+def test_the_users_attributes_survive(rewire, tmp_path):
+    club = nx.karate_club_graph()
+    club.nodes[0].update(followed_self="yes", pos=np.array([1.0, 2.0]))
+    nx.set_edge_attributes(club, "friends", "kind")
+    trace = traced(club, rewire=rewire)
+    trace.save(tmp_path / "t")
+    for t in (trace, ss.Trace.load(tmp_path / "t")):
+        graph, followed = t.graph(30), t.influence_graph()
+        assert graph.nodes[33]["club"] == followed.nodes[33]["club"] == "Officer"
+        assert tuple(graph.nodes[0]["pos"]) == (1, 2)
+        assert followed.nodes[0]["graph_followed_self"] == "yes"
+        assert dict(t.graph(1).edges) == dict(club.edges)
+        for u, v, data in t.influence_graph(1, 1).edges(data=True):
+            assert (data["kind"], data["graph_weight"]) == ("friends", club[u][v]["weight"])
+            assert data["weight"] == 1
+
+
 def test_bad_files_are_refused(by_hand, tmp_path):
     path = tmp_path / "t.npz"
     by_hand.save(path)
