@@ -37,3 +37,8 @@ def test_an_old_trace_does_not_guess_at_copies():
     assert trace.discoveries[["copied", "origin"]].isna().all(axis=None)
     with pytest.raises(ValueError, match="format 1, which did not record copies"):
         trace.cascade(0, "copies")
+
+
+def test_an_old_trace_keeps_its_drawing():
+    graph = ss.Trace.load(SAVED / "drawn.npz").graph()
+    assert dict(graph.nodes(data="pos")) == dict(ss.topologies.von_neumann(12).nodes(data="pos"))
