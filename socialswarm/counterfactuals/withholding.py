@@ -50,7 +50,8 @@ class WithholdingStudy(Study):
     def __init__(
         self, runs: Mapping[str, tuple[Swarm, int]], problem: Any, choice: Choice, steps: int
     ) -> None:
-        self._seeds, self._steps = [seed for _, seed in runs.values()], steps
+        self._seeds = [seed for _, seed in runs.values()]
+        self._task = partial(_PairedTask, steps=steps)
         end = choice.last + steps
         swarms = {name: until(swarm, end) for name, (swarm, _) in runs.items()}
         flow = {name: partial(choice.fact, name) for name in FACTS}
@@ -61,9 +62,6 @@ class WithholdingStudy(Study):
     def _identify(self) -> pa.Table:
         identity, seeds = super()._identify(), np.array(self._seeds, np.uint64).view(np.int64)
         return identity.set_column(identity.column_names.index("seed"), "seed", [seeds])
-
-    def _tasks(self, *args: Any) -> list[Task]:
-        return [_PairedTask(**vars(task), steps=self._steps) for task in super()._tasks(*args)]
 
 
 def until(swarm: Swarm, end: int) -> Swarm:

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..problems.objective import distinct
 from ..swarm.adjacency import Adjacency
 from ..topologies.labels import decode, encode
 from . import format_1
@@ -27,7 +26,8 @@ def save(trace: Recording, path: str | os.PathLike[str]) -> None:
     graphs = [graph for _, graph in trace.adjacencies]
     weighted = [not (graph.weights == 1).all() for graph in graphs]
     owners = [trace.node_data, *(data for g in graphs for data in (g.node_data, g.edge_data))]
-    tables, which = distinct(owners)  # a run may return to a graph many times
+    tables = {id(table): table for table in owners}  # a run may return to a graph many times
+    place = {key: k for k, key in enumerate(tables)}
     header = {name: getattr(trace, name) for name in (*SETTINGS, *INTERVENTIONS)} | {
         "socialswarm_trace": FORMAT,
         "nodes": [encode(label) for label in trace.nodes],
@@ -35,7 +35,7 @@ def save(trace: Recording, path: str | os.PathLike[str]) -> None:
             [int(first), graph.size, graph.directed, has_weights]
             for (first, graph), has_weights in zip(trace.adjacencies, weighted, strict=True)
         ],
-        "attributes": [table and list(map(_encoded, table)) for table in tables],
+        "attributes": [table and list(map(_encoded, table)) for table in tables.values()],
     }
     weights = [graph.weights for graph, has in zip(graphs, weighted, strict=True) if has]
     index = trace.informants.dtype
@@ -45,7 +45,7 @@ def save(trace: Recording, path: str | os.PathLike[str]) -> None:
         "sources": np.concatenate([graph.sources for graph in graphs], dtype=index),
         "targets": np.concatenate([graph.targets for graph in graphs], dtype=index),
         "weights": np.concatenate([np.empty(0), *weights]),
-        "attributes": which,
+        "attributes": np.array([place[id(table)] for table in owners]),
         **trace.events._asdict(),
         **{f"voice_{k}": v for k, v in (trace.packed._asdict() if trace.packed else {}).items()},
     }
