@@ -142,7 +142,9 @@ def knockout(
 def _costs(results: Results, on: str, names: Iterable[str]) -> np.ndarray:
     """Give how each run ended, the lower the better: a row a swarm, a column a trial."""
     table = results.table
-    values = table[on] if on in table else results.tracks[on].iloc[:, -1][table["trial_id"]].to_numpy()
+    values = (
+        table[on] if on in table else results.tracks[on].iloc[:, -1][table["trial_id"]].to_numpy()
+    )
     costs = table.assign(cost=np.where(table["maximize"], -values, values))
     return (
         costs.pivot(index="algorithm", columns="trial", values="cost").loc[list(names)].to_numpy()

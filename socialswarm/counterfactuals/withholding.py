@@ -60,7 +60,7 @@ class WithholdingStudy(Study):
         super().__init__(swarms, [problem], 1, end, seed=0, **options)
 
     def _identify(self) -> pa.Table:
-        identity, seeds = super()._identify(), np.array(self._seeds, np.uint64).view(np.int64)
+        identity, seeds = super()._identify(), np.array(self._seeds, np.uint64)
         return identity.set_column(identity.column_names.index("seed"), "seed", [seeds])
 
 
@@ -80,7 +80,8 @@ class _PairedTask(Task):
 
     def _run(self, heartbeat: Callable[[], Any]) -> dict[str, np.ndarray]:
         columns = super()._run(heartbeat)
-        chosen = np.flatnonzero(columns["discovery"] >= 0)
+        # A study checks the user's code by trials with no flow, and so with no discovery.
+        chosen = np.flatnonzero(columns.get("discovery", np.empty(0)) >= 0)
         if len(chosen):
             facts = {name: columns[name][chosen] for name in FACTS}
             for k, compared in zip(chosen, self._pairs(chosen, facts, heartbeat), strict=True):

@@ -199,7 +199,7 @@ def run(
     steps = budget.iterations(algorithm.size)
     what = f"a trace of {steps * algorithm.size:,} entries" if trace else f"{steps:,} iterations"
     each_step = 32.0 + positions * 16.0 * algorithm.size * problem.dimensions
-    checks.fits(what, each_step * steps + trace * trace_size(steps, algorithm.size))
+    checks.fits(what, each_step * steps + trace * trace_size(steps, algorithm))
     engine = engines.choose(engine, algorithm, problem, budget, [1])
     seeds = draws.counter(seed)
     traces: list[Trace] = []

@@ -63,7 +63,7 @@ class Task:
         """How many of the trials run side by side."""
         algorithm = self.algorithms[0]
         size = engines.batch_size(self.engine, algorithm, self.problems[0])
-        traces = trace_size(self.budget.iterations(algorithm.size) + 1, algorithm.size)
+        traces = trace_size(self.budget.iterations(algorithm.size) + 1, algorithm)
         return max(1, min(size, int(TRACES / traces))) if self.recording.flow else size
 
     def run(self, heartbeat: Callable[[], Any] = lambda: None) -> Finished:

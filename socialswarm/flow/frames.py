@@ -138,10 +138,14 @@ def _frame(**columns: Any) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _named(trace: Recording, indices: np.ndarray) -> pd.Categorical:
+def _named(trace: Recording, indices: np.ndarray) -> Any:
     """Give labels in a byte or two each; missing for -1."""
     import pandas as pd
 
+    if any(
+        isinstance(label, tuple) for label in trace.nodes
+    ):  # as categories, pandas fails on some
+        return labels([*trace.nodes, None]).to_numpy()[indices]
     return pd.Categorical.from_codes(indices, labels(trace.nodes))
 
 

@@ -155,15 +155,15 @@ def _pass_on(place: np.ndarray, child: np.ndarray, guide: np.ndarray) -> None:
     if not len(child):
         return
     low, high = child[0], child[-1] + 1
-    before = np.flatnonzero(guide < low)  # their places are final
-    np.maximum.at(place, child[before], place[guide[before]])
+    outside = np.flatnonzero((guide < low) | (guide >= high))  # their places are final
+    np.maximum.at(place, child[outside], place[guide[outside]])
     size, top = high - low, place.max() + 1
     placed = np.flatnonzero(place[low:high] >= 0)
     costs = np.zeros(len(child) + len(placed))
     costs[len(child) :] = top - place[low + placed]
     tails = np.concatenate([guide - low, np.full(len(placed), size)], dtype=np.int32)
     heads = np.concatenate([child - low, placed], dtype=np.int32)
-    tails[before] = size + 1  # a node that is never reached
+    tails[outside] = size + 1  # a node that is never reached
     graph = csr_array((costs, (tails, heads)), (size + 2, size + 2))
     place[low:high] = top - csgraph.dijkstra(graph, indices=size)[:size].clip(max=top + 1)
 

@@ -15,12 +15,13 @@ from .trace import Trace
 __all__ = ["Recorder", "Voices", "trace_size"]
 
 
-def trace_size(iterations: float, n: int, voices: int = 0) -> float:
-    """Give the bytes that a trace may need, were every move a discovery.
-
-    `voices` is how many there are in a step, where moves use several bests.
-    """
-    return iterations * (28.0 * n + 26.0 * voices)
+def trace_size(iterations: float, swarm: Any) -> float:
+    """Estimate the bytes that a trace may need, were every move a discovery."""
+    voices = 0
+    if getattr(swarm, "many_voices", False):  # a rule of the second level mostly uses a few bests
+        hears_all = any(rule.hears_all for rule in swarm.rules)
+        voices = swarm.size + (swarm.adjacency.size if hears_all else swarm.size)
+    return iterations * (28.0 * swarm.size + 26.0 * voices)
 
 
 class Recorder:

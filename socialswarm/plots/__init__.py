@@ -5,8 +5,8 @@ from .distributions import boxes
 from .estimates import ecdf, intervals
 from .flow import influence, leaders
 from .graphs import layout, network
-from .mean_ranks import critical_difference
 from .knockouts import knockout
+from .mean_ranks import critical_difference
 from .spread import cascade, delay_by_distance, difference, takeover
 
 __all__ = [

@@ -13,7 +13,7 @@ from .style import COLORS, GRAY, axes, plain
 ALPHA = 0.05
 ROWS = 100  # up to which each is named
 NAMED = 8  # effects that are named beside their dots, the largest first
-EFFECT = "chance of ending worse without it (0.5: no effect)"
+EFFECT = "chance of ending worse without it\n(0.5: no effect)"
 
 
 def knockout(table: pd.DataFrame, ax: Axes | None = None, *, against: str | None = None) -> Axes:
@@ -72,6 +72,7 @@ def knockout(table: pd.DataFrame, ax: Axes | None = None, *, against: str | None
         largest = np.argsort(-abs(effect - 0.5), kind="stable")
         for k in largest[clear[largest]][:NAMED]:
             ax.annotate(names[k], (x[k], y[k]), (4, 2), textcoords="offset points", fontsize=7)
+        ax.margins(x=0.12)  # room for the names
         ax.set(xlabel=plain(against), ylabel=EFFECT)
     kinds = (
         (clear, COLORS[0], f"p < {ALPHA} after Holm's correction"),

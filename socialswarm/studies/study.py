@@ -212,7 +212,7 @@ class Study:
         for algorithm, problem in product(kinds, {p.kind: p for p in instances}.values()):
             engines.check(algorithm, problem, self.budget, bool(self.flow))
             steps = self.budget.iterations(algorithm.size)
-            checks.fits("a trial's trace", bool(self.flow) * trace_size(steps, algorithm.size))
+            checks.fits("a trial's trace", bool(self.flow) * trace_size(steps, algorithm))
         if self.budget.run_on and all(problem.criterion is None for problem in instances):
             raise ValueError("run_on needs a criterion to run on to, and no problem has one")
         pairs = Counter(f"{a.name}/{p.name}" for a, p in product(self.algorithms, self.problems))

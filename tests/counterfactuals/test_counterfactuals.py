@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -113,6 +115,46 @@ def test_causal_spread_is_what_withholding_by_hand_gives(order, after):
     assert (spread.runs["changed"] > 0).any()
 
 
+@pytest.mark.parametrize("order", ["synchronous", "shuffled"])
+@pytest.mark.parametrize(
+    ("problem", "settings"),
+    [
+        (SPHERE, {"delay": 1, "link_failure": 0.2}),
+        (ss.problems.peaks(30, 3, seed=1), {"rule": ss.Binary()}),  # velocities differ first
+    ],
+)
+def test_changed_is_the_difference_of_two_forks(order, problem, settings):
+    swarm = RING.replace(order=order, **settings)
+    spread = causal_spread(swarm, problem, 4, after=2, steps=8)
+    for run in spread.runs.itertuples():
+        model = ss.SwarmModel(swarm, problem, run.seed)
+        for _ in range(run.iteration - 1):
+            model.step()
+        what_if = model.fork()
+        what_if.withhold(particle=run.finder, iteration=run.iteration)
+        delays = difference(model, what_if, 9).particles["delay"].drop(run.finder) - 1
+        assert spread.table.query("seed == @run.seed")["changed"].tolist() == delays.tolist()
+    assert spread.runs["changed"].sum() > 0
+
+
+def test_engines_workers_and_a_folder_give_the_same_spread(engine, tmp_path):
+    options, seeds = {"after": 3, "steps": 6, "engine": engine}, [9, 2**64 - 1, 4]
+    expected = causal_spread(RING, SPHERE, seeds, after=3, steps=6, engine="numpy")
+    causal_spread(RING, SPHERE, [4], folder=tmp_path, **options)
+    with ThreadPoolExecutor(2) as executor:
+        spread = causal_spread(RING, SPHERE, seeds, folder=tmp_path, executor=executor, **options)
+    assert spread.runs.equals(expected.runs) and spread.table.equals(expected.table)
+    assert spread.runs["seed"].tolist() == seeds
+
+
+def test_the_effect_of_a_planted_optimum():
+    swarm = RING.replace(events=[ss.Plant(0, [0, 0, 0], at=4), ss.Silence(3, at=40)])
+    trace = ss.run(swarm, SPHERE, 40, seed=1, trace=True).trace
+    runs = effect_of(swarm, SPHERE, trace, trace.best, futures=3, steps=10).runs
+    assert (runs[["iteration", "finder", "value", "gain"]] == [3, 0, 0, 0]).all(axis=None)
+    assert (runs["changed"] >= 2).all()
+
+
 def test_with_no_edges_catching_up_is_never_caused():
     lone = ss.Swarm(nx.empty_graph(6))
     spread = causal_spread(lone, SPHERE, 8, after=2, steps=10, particle=2)
@@ -151,7 +193,7 @@ def test_one_discovery_over_many_futures():
         ({"seeds": [1, 1]}, ValueError, "different numbers"),
         ({"after": -1}, ValueError, "after must be"),
         ({"particle": "x"}, KeyError, "no node 'x'"),
-        ({"swarm": nx.path_graph(3)}, TypeError, "swarm must be"),
+        ({"swarm": "ring"}, TypeError, "swarm must be"),
     ],
 )
 def test_bad_input(options, error, message):

@@ -29,7 +29,7 @@ def stepped(swarm, problem, seed, change=lambda model: None):
 def test_a_knockout_is_what_intervening_by_hand_gives(edges, on, tmp_path):
     swarm, hill = ss.Swarm(KITE), ss.Problem(lambda x: -x @ x, bounds=[(-5, 5)] * 2, maximize=True)
     table = knockout(swarm, hill, 8, 12, edges=edges, at=4, on=on, seed=1, folder=tmp_path)
-    seeds = ss.load(tmp_path / "intact").table["seed"]
+    seeds = ss.load_results(tmp_path / "intact").table["seed"]
     intact = [stepped(swarm, hill, seed) for seed in seeds]
 
     def value(model):

@@ -116,6 +116,14 @@ def test_moves_with_one_voice_and_with_many(tmp_path):
     np.testing.assert_array_equal(trace.trajectory, trajectory)
 
 
+def test_a_guide_that_heard_nobody_starts_a_line_of_its_own():
+    recorder = started("shuffled")
+    recorder.discover([1] * 2, [B, C], [3, 2], [False] * 2, [False] * 2)
+    voices = Voices(*map(np.array, ([B], [C], [tag(C, 1)], [1.0])))
+    recorder.move([[-1, C, -1]], [[-1, tag(C, 1), -1]], voices)
+    assert [made(recorder).cascade(k)["discovery"].tolist() for k in (0, 4)] == [[0], [4, 3]]
+
+
 def test_cutting_the_logs_back_undoes_a_step():
     recorder = started()
     lengths = [len(log) for log in recorder.logs()]

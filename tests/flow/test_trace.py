@@ -239,12 +239,19 @@ def test_editing_a_table_leaves_the_trace_alone(by_hand):
 
 @pytest.mark.parametrize(
     "labels",
-    [["é", "<b>", "1"], [(0, 1), (1, 0), (1, (2, "x"))], [1, "two", (3,), 4.5], [1, 2.5, 3]],
+    [
+        ["é", "<b>", "1"],
+        [(0, 1), (1, 0), (1, (2, "x"))],
+        [1, "two", (3,), 4.5],
+        [1, 2.5, 3],
+        [(0, 1), -4, 5],
+    ],
 )
 def test_labels_come_back_as_they_were(labels, tmp_path):
     trace = traced(nx.cycle_graph(labels))
     trace.save(tmp_path / "run.trace")
     loaded = ss.Trace.load(tmp_path / "run.trace")
+    assert loaded.voices().equals(trace.voices())
     for found in (
         loaded.nodes,
         loaded.influence_graph(),
