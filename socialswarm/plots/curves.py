@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from .style import axes, fit_scale, line_style, plain, quartiles, which_way
 
-BARS = 5  # quartile bars on each curve
+BARS = 15  # quartile bars in a figure, roughly, so that many curves get fewer each
 
 
 def convergence(
@@ -48,6 +48,7 @@ def convergence(
     'best value so far (lower is better)'
     """
     ax, unit, drawn, moves = axes(ax), "iterations", [np.empty(0)], set()
+    bars = min(5, 1 + BARS // max(len(curves), 1))
     for k, (name, given) in enumerate(curves.items()):
         table = given if isinstance(given, pd.DataFrame) else pd.DataFrame(np.atleast_2d(given))
         unit, style = str(table.columns.name or unit), line_style(k)
@@ -55,7 +56,7 @@ def convergence(
         ax.plot(table.columns, median, label=plain(name), **style)
         if len(table) > 1:
             # Each curve has its bars at times of its own, so that none hides another.
-            share = (np.arange(BARS) + (k + 1) / len(curves)) / BARS
+            share = (np.arange(bars) + (k + 1) / len(curves)) / bars
             at = np.unique((share * (len(median) - 1)).round().astype(int))
             at = at[np.isfinite(low[at]) & np.isfinite(high[at])]
             ax.vlines(table.columns[at], low[at], high[at], color=style["color"], alpha=0.45, lw=3)

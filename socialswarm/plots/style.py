@@ -1,6 +1,6 @@
 """What all figures share: colors for color-blind readers, and users' text kept as text."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ def quartiles(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return below[0], below[1] / 2 + above[1] / 2, above[2]
 
 
-def fit_scale(ax: Axes, axis: str, values: np.ndarray) -> None:
+def fit_scale(ax: Axes, axis: Literal["x", "y"], values: np.ndarray) -> None:
     """Make the "x" or "y" axis logarithmic if the values span over two powers of ten.
 
     Exact zeros get a place of their own below the smallest power.
