@@ -5,22 +5,28 @@ A fingerprint has a part for each function, variable, attribute and data file, u
 installed libraries, whose functions and classes are known by name.
 """
 
-import dis
 import hashlib
 import importlib.util
 import random
 import sys
-import sysconfig
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, NamedTuple
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
+from typing import Any
 
 import numpy as np
 
+from ..problems import Problem
 from ..problems.built_in import BuiltIn
+from .bytecode import digest, in_library, is_users, listing_of
 
 BYTECODE = "bytecode of "  # starts a function's part, which only the same Python can compare
 NAMED = 32  # the items of a longer list or dict make one part together
@@ -29,10 +35,7 @@ LARGEST_FILE = 2**28  # bytes
 
 _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerator, random.Random)
 _RANDOM_NAMES = {"random", "default_rng", "rvs", "sample", "rand", "randn", "urandom"}
-_LIBRARIES = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
 _FROM_DATACLASS = {"__init__", "__repr__", "__eq__", "__hash__", "__setattr__", "__delattr__"}
-# These depend on the layout of the lines, or on whether the code is in a script or in a notebook.
-_PADDING = {"NOP", "NOT_TAKEN", "PUSH_NULL", "EXTENDED_ARG"}
 
 
 class Fingerprint:
@@ -65,7 +68,7 @@ class Fingerprint:
         name = f"{owner}.{key}".removeprefix(".")
         text = self._text(name, value)
         shown = isinstance(value, int | float | None) and len(text) < 32
-        self.parts[name] = text if shown or text.startswith(BYTECODE) else _digest(text)
+        self.parts[name] = text if shown or text.startswith(BYTECODE) else digest(text)
         return ""
 
     def _text(self, name: str | None, value: Any) -> str:
@@ -87,7 +90,7 @@ class Fingerprint:
         self._depth += 1
         count, text = len(self.parts), self._object(name, value)
         self._depth -= 1
-        text = text if name and text.startswith(BYTECODE) else _digest(text)
+        text = text if name and text.startswith(BYTECODE) else digest(text)
         if len(self.parts) == count:  # nothing of it stands under its first name
             self._seen[id(value)] = text, value
         return text
@@ -100,7 +103,7 @@ class Fingerprint:
             if is_data and path.stat().st_size <= LARGEST_FILE:
                 with open(path, "rb") as file:
                     contents = hashlib.file_digest(file, "sha256").hexdigest()
-                self.parts[f"{owner}[{path.name}]"] = _digest(contents)
+                self.parts[f"{owner}[{path.name}]"] = digest(contents)
 
     def _array(self, array: np.ndarray) -> str:
         if self._deep and id(array) not in self._arrays:
@@ -126,12 +129,14 @@ class Fingerprint:
             return self._parts(name, {"self": value.__self__, value.__name__: function})
         if isinstance(value, BuiltIn):
             return self._text(None, (value.maker, value.arguments))
+        if isinstance(value, Problem):
+            return self._text(None, value.settings()) + self._part(name, "function", value.function)
         if isinstance(value, partial):
             given = {"function": value.func, "args": value.args}
             return repr(sorted(value.keywords)) + self._parts(name, given | value.keywords)
         inside = "func" if isinstance(value, cached_property) else "__wrapped__"
         wrapped = _attribute(value, "fget" if isinstance(value, property) else inside)
-        if callable(wrapped) and not _is_users(type(value)):  # a decorator, such as numba.njit
+        if callable(wrapped) and not is_users(type(value)):  # a decorator, such as numba.njit
             return self._text(name, wrapped)
         return self._instance(name, value)
 
@@ -163,16 +168,16 @@ class Fingerprint:
         for variable, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # not assigned yet
                 read[variable] = cell.cell_contents
-        if _in_library(code.co_filename):  # it may be a decorator's wrapper around the user's
+        if not is_users(function.__globals__):  # it may be a decorator's wrapper around the user's
             wrapped = {k: v for k, v in read.items() if isinstance(v, FunctionType | float | int)}
             return function.__qualname__ + self._parts(name, wrapped)
-        listing = _listing(code)
+        listing = listing_of(code)
         self.may_be_random |= not _RANDOM_NAMES.isdisjoint(listing.names)
         read |= {k: function.__globals__[k] for k in listing.globals if k in function.__globals__}
         for imported in listing.imports:
             with suppress(ImportError, ValueError):
                 spec = importlib.util.find_spec(imported.partition(".")[0])
-                if spec and spec.has_location and not _in_library(spec.origin):
+                if spec and spec.has_location and not in_library(str(spec.origin)):
                     read[imported] = importlib.import_module(imported)
         for text in listing.texts if name else ():
             for folder in (Path(code.co_filename).parent, Path()):
@@ -186,13 +191,13 @@ class Fingerprint:
         )
 
     def _class(self, name: str | None, kind: type) -> str:
-        if not _is_users(kind):
+        if not is_users(kind):
             return kind.__qualname__
         made = _FROM_DATACLASS if "__dataclass_fields__" in vars(kind) else ()
         members = {
             key: value
             for key, value in sorted(vars(kind).items())
-            if not key.startswith(("__", "_abc_"))
+            if not (key.startswith(("__", "_abc_")) or isinstance(value, MemberDescriptorType))
             or (isinstance(value, FunctionType) and key not in made and "annotate" not in key)
         }
         bases = {base.__name__: base for base in kind.__bases__}
@@ -201,11 +206,11 @@ class Fingerprint:
     def _instance(self, name: str | None, value: Any) -> str:
         """Read an object as pickle would, but without what it has only cached."""
         kind = type(value)
-        if not (self._deep or callable(value) or _is_users(kind)):
+        if not (self._deep or callable(value) or is_users(kind)):
             return ""
         if kind.__module__.startswith("pandas") and hasattr(kind, "axes"):  # its layout varies
             return self._text(None, ([axis.tolist() for axis in value.axes], value.to_numpy()))
-        text = self._part(name, kind.__name__, kind) if _is_users(kind) else kind.__name__
+        text = self._part(name, kind.__name__, kind) if is_users(kind) else kind.__name__
         try:
             reduced = value.__reduce_ex__(4)
         except Exception:  # an open file, a lock, an object of a C library
@@ -213,6 +218,10 @@ class Fingerprint:
         if isinstance(reduced, str):
             return reduced
         _, arguments, state, items, pairs = [*reduced, None, None, None][:5]
+        if type(state) is tuple and len(state) == 2 and hasattr(kind, "__slots__"):
+            state = {
+                k: v for part in state if isinstance(part, dict) for k, v in part.items()
+            } or state
         if isinstance(state, dict):
             kept = {
                 key: state[key]
@@ -228,70 +237,16 @@ def comparable(a: str, b: str) -> bool:
     return not (a.startswith(BYTECODE) and b.startswith(BYTECODE)) or a.split()[2] == b.split()[2]
 
 
-class _Listing(NamedTuple):
-    digest: str
-    globals: list[str]
-    imports: list[str]
-    names: list[str]  # of globals, imports and attributes
-    texts: list[str]  # the strings written in it
-
-
-@cache
-def _listing(code: CodeType) -> _Listing:
-    """Read a function's instructions, with those of the functions inside it."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in _PADDING]
-    offsets = [step.offset for step in steps]
-    lines: list[Any] = [code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]]
-    loaded = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    imports = {step.argval for step in steps if step.opname == "IMPORT_NAME"}
-    names = set(code.co_names)
-    texts = {text for text in code.co_consts if isinstance(text, str)}
-    for step in steps:
-        value = step.argval
-        if isinstance(value, CodeType):
-            inner = _listing(value)
-            value = inner.digest
-            loaded.update(inner.globals)
-            imports.update(inner.imports)
-            names.update(inner.names)
-            texts.update(inner.texts)
-        elif isinstance(value, frozenset):
-            value = sorted(map(repr, value))
-        elif step.opcode in dis.hasjrel:
-            value = int(np.searchsorted(offsets, value))
-        elif step.opname == "KW_NAMES":  # Python 3.11 does not look these up
-            value = code.co_consts[step.arg or 0]
-        lines.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), value))
-    return _Listing(_digest(repr(lines)), *map(sorted, (loaded, imports, names, texts)))
-
-
 def _in_modules(
     values: Mapping[str, Any], names: list[str], above: frozenset[Any]
 ) -> dict[str, Any]:
     """Find what `names` mean in the user's modules among `values`, and in the modules in those."""
     found: dict[str, Any] = {}
     for key, module in values.items():
-        if isinstance(module, ModuleType) and module not in above and _is_users(module):
+        if isinstance(module, ModuleType) and module not in above and is_users(vars(module)):
             read = {f"{key}.{name}": vars(module)[name] for name in names if name in vars(module)}
             found |= read | _in_modules(read, names, above | {module})
     return found
-
-
-def _is_users(thing: type | ModuleType) -> bool:
-    name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
-    if name == "__main__" or name not in sys.modules:
-        return True
-    about = vars(sys.modules[name])
-    return not _in_library(about.get("__file__") or next(iter(about.get("__path__", ())), None))
-
-
-@cache
-def _in_library(file: str | None) -> bool:
-    if file is None or file.startswith("<frozen"):
-        return True
-    path = Path(file)
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return installed or any(map(path.is_relative_to, _LIBRARIES))
 
 
 def _attribute(value: Any, name: str) -> Any:
@@ -306,7 +261,3 @@ def _state(generator: Any) -> Any:
     if isinstance(generator, np.random.RandomState):
         return generator.get_state(legacy=False)
     return getattr(generator, "bit_generator", generator).state
-
-
-def _digest(text: str) -> str:
-    return "#" + hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
