@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from . import arithmetic, flow, problems, topologies
-from .driver import AskTell, Result, minimize, run
+from .driver import AskTell, Optimizer, Result, minimize, run
 from .flow import Trace
 from .genetic import GeneticAlgorithm
 from .problems import Problem
@@ -55,6 +55,7 @@ __all__ = [
     "GraphFamily",
     "Imitation",
     "Inertia",
+    "Optimizer",
     "Particle",
     "Plant",
     "Problem",

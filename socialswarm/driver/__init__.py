@@ -2,6 +2,7 @@
 
 from .ask_tell import AskTell
 from .minimize import minimize
+from .optimizer import Optimizer
 from .run import Result, run
 
-__all__ = ["AskTell", "Result", "minimize", "run"]
+__all__ = ["AskTell", "Optimizer", "Result", "minimize", "run"]

@@ -14,8 +14,9 @@ from ..swarm import Swarm, VectorRule
 from ..swarm.search_space import SearchSpace
 from .budget import Budget
 from .loop import Engine
+from .optimizer import Optimizer, OptimizerEngine
 
-Algorithm: TypeAlias = Swarm | GeneticAlgorithm
+Algorithm: TypeAlias = Swarm | GeneticAlgorithm | Optimizer
 
 ENGINES = ("auto", "agents", "numpy", "compiled")
 
@@ -27,16 +28,16 @@ _forgone = 0.0
 
 def check(algorithm: Algorithm, problem: Problem, budget: Budget, trace: bool) -> None:
     """Refuse what cannot run, before any work starts."""
-    if not isinstance(algorithm, Swarm | GeneticAlgorithm):
+    if not isinstance(algorithm, Algorithm):
         raise TypeError(
-            f"an algorithm must be an ss.Swarm(graph) or an ss.GeneticAlgorithm; got {algorithm!r}"
+            "an algorithm must be an ss.Swarm(graph), an ss.GeneticAlgorithm or an ss.Optimizer; "
+            f"got {algorithm!r}"
         )
     algorithm.check(problem)
     budget.check(algorithm.size)
-    if isinstance(algorithm, Swarm):
-        algorithm.check_budget(budget.unit, budget.limit)
-    if trace and isinstance(algorithm, GeneticAlgorithm):
-        raise ValueError("a genetic algorithm has no informants, so it has no trace or flow")
+    algorithm.check_budget(budget.unit, budget.limit)
+    if trace and not isinstance(algorithm, Swarm):
+        raise ValueError(f"{algorithm!r:.80} has no informants, so it has no trace or flow")
 
 
 def choose(
@@ -44,8 +45,8 @@ def choose(
 ) -> str:
     """The engine named, if it can run this; or the quickest for groups of so many `trials`."""
     checks.choice("engine", engine, ENGINES)
-    if isinstance(algorithm, GeneticAlgorithm):
-        only, why = "numpy", "a genetic algorithm is written in NumPy alone"
+    if not isinstance(algorithm, Swarm):
+        only, why = "numpy", "a genetic algorithm or an optimizer has no agents and no kernel"
     elif subclass := algorithm.particle or algorithm.model:
         only, why = "agents", f"only agents can be of the class {subclass.__name__}"
     elif engine in ("agents", "numpy"):
@@ -76,6 +77,7 @@ def start(
     problems: Sequence[Problem],
     seeds: np.ndarray,
     trace: bool,
+    budget: Budget | None = None,
 ) -> Engine:
     """A batch at its start. `engine` comes from `choose`, and the size from `batch_size`."""
     first = algorithms[0]
@@ -87,6 +89,9 @@ def start(
         problems[0].reset()
     if isinstance(first, GeneticAlgorithm):
         return GeneticEngine(first, problems, seeds)
+    if isinstance(first, Optimizer):
+        assert budget is not None
+        return OptimizerEngine(first, problems[0], int(seeds[0]), budget)
     swarms: Sequence[Swarm] = algorithms  # type: ignore[assignment]
     if engine == "numpy":
         return NumpyEngine(swarms, problems, seeds, trace)
@@ -97,7 +102,7 @@ def start(
 
 def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
     """How many trials to run side by side: enough to share overheads, few enough for the cache."""
-    if engine == "agents" or problem.reset:
+    if engine == "agents" or problem.reset or isinstance(algorithm, Optimizer):
         return 1
     n, d = algorithm.size, problem.dimensions
     if isinstance(algorithm, GeneticAlgorithm):

@@ -151,8 +151,9 @@ class Fingerprint:
         if isinstance(items, set | frozenset):
             return repr(sorted(self._text(None, item) for item in items))
         if isinstance(items, dict):
-            if name and all(isinstance(key, str) for key in items):
-                return repr(sorted(items)) + self._parts(name, dict(sorted(items.items())))
+            if name and all(isinstance(key, str | int) for key in items):
+                keys = sorted(items, key=repr)
+                return repr(keys) + self._parts(name, {key: items[key] for key in keys})
             return repr(sorted(self._text(None, k) + self._text(None, v) for k, v in items.items()))
         return repr(
             [

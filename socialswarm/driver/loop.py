@@ -132,6 +132,7 @@ class BatchRun:
         trials, self.n, d = engine.x.shape
         self.priority = priorities(seeds, self.n)
         self.goal = np.nan if problem.criterion is None else problem.sign * problem.criterion
+        self.last_step: int = getattr(engine, "last_step", 2**62)  # where an optimizer returned
         self.by_evaluations = budget.unit == "evaluations"
         self.t, self.live = 0, np.arange(trials)  # the next step, and the trials that will take it
 
@@ -170,7 +171,7 @@ class BatchRun:
         live, budget = self.live, self.budget
         if self.t == 0:
             return 1
-        steps = min(pace, RECORD // (len(live) * self.n))
+        steps = min(pace, RECORD // (len(live) * self.n), self.last_step - self.t + 1)
         if not self.in_budget[live].all():  # steps past meeting the criterion are wasted
             steps = min(steps, 128 if isinstance(self.problem.function, BuiltIn) else 1)
         ends = np.where(self.in_budget[live], budget.amount, budget.limit)
@@ -209,9 +210,12 @@ class BatchRun:
             idle = (taken.spent[:, :-1] == taken.spent[:, -1:]).sum(axis=1)
             self.idle[live] = np.where(idle == steps, self.idle[live] + steps, idle)
             stalled = self.idle[live] >= budget.patience
-        self.close(np.flatnonzero(was_in_budget & (stalled | (used >= budget.amount))))
+        returned = self.t > self.last_step
+        self.close(np.flatnonzero(was_in_budget & (stalled | returned | (used >= budget.amount))))
         met = np.isfinite(self.met_iteration[live]) | np.isnan(self.goal)
-        ended = stalled | (used >= np.where(met, budget.amount, budget.limit))
+        spent_all = used >= np.where(met, budget.amount, budget.limit)
+        stalled |= returned & ~spent_all
+        ended = stalled | spent_all
         if ended.any():
             self.stop_reason[live[stalled]] = "stalled"
             done = live[ended & np.isfinite(self.met_iteration[live])]  # forget any overshoot

@@ -85,8 +85,13 @@ class NoisyRun(BatchRun):
         lowest = np.fmin.accumulate(np.column_stack([self.lowest[self.live], costs]), axis=1)
         self.lowest[self.live] = lowest[:, -1]
         for k, turn in np.argwhere(costs < lowest[:, :-1]).tolist():
-            particle = turn if taken.turns is None else taken.turns[k, 0, turn]
-            position, trial = self.engine.p[k, particle].astype(float), self.live[k]
+            own_turn = turn - (taken.planted is not None)  # a planted best comes first
+            if taken.planted is not None and turn == 0:
+                particle = taken.planted[k, 0].argmin()
+            else:
+                particle = own_turn if taken.turns is None else taken.turns[k, 0, own_turn]
+            trial = self.live[k]
+            (position,) = self.engine.found(np.array([k]), np.array([particle])).astype(float)
             self.leaders[trial].append(Leader(self.t, number[k, turn], costs[k, turn], position))
             if not self.in_budget[trial]:
                 self.find_success(trial, self.leaders[trial][-1:])
@@ -123,11 +128,8 @@ class NoisyRun(BatchRun):
 
     def redraw_curve(self, trial: int, leaders: list[Leader]) -> None:
         """Replace each lucky cost on a trial's curve by a fresh one of the same position."""
-        if self.checkpoints is None:
-            at = np.concatenate([spent for _, spent in self.history])
-        else:
-            at = self.checkpoints
-        by_evaluations = self.by_evaluations or self.checkpoints is None
+        at = np.arange(len(self.history)) if self.checkpoints is None else self.checkpoints
+        by_evaluations = self.by_evaluations and self.checkpoints is not None
         since = [each.evaluation if by_evaluations else each.iteration for each in leaders]
         leading = np.searchsorted(since, at, "right") - 1
         costs = np.full(len(leaders) + 1, np.inf)  # the last is for the time before any leader
@@ -140,6 +142,6 @@ class NoisyRun(BatchRun):
                 else known
             )
         if self.checkpoints is None:
-            self.history = [(costs[leading], at)]
+            self.history = [(costs[leading], np.concatenate([spent for _, spent in self.history]))]
         else:
             self.curves[trial] = costs[leading]

@@ -93,9 +93,9 @@ class Optimizer:
         checks.fits(f"{limit:,} evaluations", 48.0 * limit)
 
     def __repr__(self) -> str:
-        name, *_ = self.settings().values()
-        given = {"restart": True} if self.restart else {}
-        return f"Optimizer({', '.join([name, *(f'{k}={v!r}' for k, v in (given | self.options).items())])})"
+        given = ({"restart": True} if self.restart else {}) | self.options
+        parts = [self.settings()["optimizer"], *(f"{k}={v!r}" for k, v in given.items())]
+        return f"Optimizer({', '.join(parts)})"
 
 
 class _Spent(BaseException):

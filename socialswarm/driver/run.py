@@ -10,13 +10,13 @@ from .. import checks, draws
 from ..flow import Trace
 from ..flow.recorder import trace_size
 from ..problems.problem import as_problem
-from ..swarm.search_space import spatial_diversity
 from . import engines
 from .budget import PATIENCE, Budget
 from .loop import BatchRun
 from .noise import NoisyRun, is_noisy
+from .optimizer import Optimizer
 from .progress import progress_bar
-from .tracks import Tracker, check_has_bests
+from .tracks import Tracker, check_has_bests, spread
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,11 +137,11 @@ def run(
     progress: bool = True,
     _on_start: Callable[[Any], None] = lambda engine: None,  # lets `minimize` see the particles
 ) -> Result:
-    """Run one trial of a `Swarm` or `GeneticAlgorithm` on a `Problem` or an `ioh` problem.
+    """Run one trial of an algorithm on a problem.
 
     Parameters
     ----------
-    algorithm : Swarm or GeneticAlgorithm
+    algorithm : Swarm, GeneticAlgorithm or Optimizer
         What searches.
     problem : Problem or ioh problem
         What it searches.
@@ -194,6 +194,8 @@ def run(
     engines.check(algorithm, problem, budget, trace)
     if checks.flag("particle_bests", particle_bests):
         check_has_bests(algorithm)
+    if isinstance(algorithm, Optimizer) and (callback or diversity):
+        raise ValueError("an Optimizer runs in one go, so it takes no callback or diversity")
     if run_on is not None and problem.criterion is None:
         raise ValueError(f"run_on needs a criterion to run on to, and {problem.name!r} has none")
     steps = budget.iterations(algorithm.size)
@@ -217,7 +219,7 @@ def run(
             trajectory.append(batch_run.engine.x[0].astype(float))
         if diversity:
             with np.errstate(all="ignore"):
-                spreads.append(float(spatial_diversity(batch_run.engine.x[0].astype(float))))
+                spreads.append(float(spread(batch.x, getattr(batch, "active", None))[0]))
         if callback is None or batch_run.t == 1:
             return False
         try:
@@ -228,7 +230,7 @@ def run(
             return True
 
     with progress_bar(budget.amount, budget.unit, progress) as advance_bar:
-        batch = engines.start(engine, [algorithm], [problem], seeds, trace)
+        batch = engines.start(engine, [algorithm], [problem], seeds, trace, budget)
         _on_start(batch)
         on_trace = (lambda _, made: traces.append(made)) if trace else None
         kind = NoisyRun if noisy else BatchRun

@@ -97,7 +97,7 @@ class Task:
             tracker = Tracker(kept.track, kept.checkpoints, final, trials, problem.noisy)
         on_trace = measure if kept.flow else None
         engine = engines.start(
-            self.engine, self.algorithms, self.problems, self.seeds, bool(kept.flow)
+            self.engine, self.algorithms, self.problems, self.seeds, bool(kept.flow), self.budget
         )
         first_position = engine.x[:, 0].astype(float)
         batch_run = (NoisyRun if problem.noisy else BatchRun)(
@@ -126,7 +126,10 @@ def _as_measure(name: str, value: Any, nodes: Sequence[Hashable]) -> np.ndarray:
         by_label = dict(value.items())
         value = [by_label.pop(label, np.nan) for label in nodes]
         for label in by_label:
-            raise ValueError(f"flow measure {name!r} gave a value for {label!r}, which is no node")
+            raise ValueError(
+                f"flow measure {name!r} gave a value for {label!r}, which is no node. A dict or "
+                'a Series must go by label, as a table does after set_index("particle")'
+            )
     if value is None or np.shape(value) not in ((), (len(nodes),)):
         raise ValueError(
             f"flow measure {name!r} must give a number, or one for each of the {len(nodes)} "

@@ -43,11 +43,17 @@ def distinct(group: Group) -> np.ndarray:
 
 def diversity(group: Group) -> np.ndarray:
     """Give the particles' mean distance from their centroid."""
-    positions = group.positions.astype(float)
-    spread = spatial_diversity(positions)
-    for k in np.flatnonzero(~group.active.all(axis=1)):
-        spread[k] = spatial_diversity(positions[k, group.active[k]])
-    return spread
+    return spread(group.positions, group.active)
+
+
+def spread(positions: np.ndarray, active: np.ndarray | None) -> np.ndarray:
+    """Give the spatial diversity of each trial's active particles; by default, of all."""
+    positions = positions.astype(float)
+    found = spatial_diversity(positions)
+    if active is not None:
+        for k in np.flatnonzero(~active.all(axis=1)):
+            found[k] = spatial_diversity(positions[k, active[k]])
+    return found
 
 
 TRACKS: dict[str, Callable[[Group], np.ndarray]] = {

@@ -83,6 +83,13 @@ class GeneticAlgorithm:
         """Every setting, as plain data."""
         return dataclasses.asdict(self)
 
+    def own_code(self) -> dict[str, Any]:
+        """Give the settings that hold your own code: there are none."""
+        return {}
+
+    def check_budget(self, unit: str, limit: int) -> None:
+        """Accept any budget."""
+
     def rates(self, bits: int, spent: Any) -> tuple[Any, Any]:
         """The crossover rate and the mutation rate once `spent` evaluations are spent."""
 

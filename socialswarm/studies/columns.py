@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..topologies.description import MEASURES
 from .graphs import Graphs
-from .manifest import Record
+from .manifest import Record, graph_ids
 
 IDENTITY = ["trial_id", "algorithm", "problem", "trial", "seed"]
 OUTCOMES = [
@@ -150,9 +150,7 @@ def design(rows: pa.Table, record: Record, graphs: Graphs) -> pd.DataFrame:
         "maximize": np.array([entry["settings"]["maximize"] for entry in problems])[problem],
         "budget_unit": pd.Series([settings["budget"]["unit"]]).array.take(0 * problem),
     }
-    optima, places = each_row(
-        [_padded(e, "optima", "instances", [None]) for e in problems], problem
-    )
+    optima, places = each_row(list(map(_optima, problems)), problem)
     if any(optimum is not None for optimum in optima):
         added["optimum"] = np.array(optima, float)[places]
     for prefix, entries, codes in (
@@ -165,8 +163,7 @@ def design(rows: pa.Table, record: Record, graphs: Graphs) -> pd.DataFrame:
             added[f"{prefix}_{name}" if taken else name] = levels.take(codes)
     ids, places = each_row([entry.get("graphs", [None]) for entry in algorithms], algorithm)
     added["graph_id"] = pd.Series(ids).array.take(places)
-    measured = [_padded(e, "measured", "particles", e.get("graphs", [None])) for e in algorithms]
-    ids, places = each_row(measured, algorithm)
+    ids, places = each_row([graph_ids(entry, "measured") for entry in algorithms], algorithm)
     for name in GRAPH_MEASURES:
         values = np.array([graphs.get(graph_id, {}).get(name) for graph_id in ids], float)[places]
         if not np.isnan(values).all():
@@ -174,11 +171,10 @@ def design(rows: pa.Table, record: Record, graphs: Graphs) -> pd.DataFrame:
     return pd.DataFrame(added)
 
 
-def _padded(entry: Record, key: str, like: str, otherwise: list[Any]) -> list[Any]:
-    """Give an entry's list, which may lack the replicates that only an older version ran."""
-    if not entry.get(key):
-        return otherwise
-    return entry[key] + [None] * (len(entry[like]) - len(entry[key]))
+def _optima(entry: Record) -> list[float | None]:
+    """Give each replicate's optimum. Version 0.1 did not store any."""
+    known = entry.get("optima", [])
+    return known + [None] * (len(entry["instances"]) - len(known))
 
 
 def _levels(conditions: list[Mapping[str, Any]], name: str) -> Any:

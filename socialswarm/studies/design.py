@@ -11,8 +11,8 @@ import networkx as nx
 
 from .. import checks
 from ..driver.budget import Budget
+from ..driver.engines import Algorithm
 from ..driver.task import Recording, Task
-from ..genetic import GeneticAlgorithm
 from ..problems.problem import as_problem
 from ..swarm import Swarm
 from .families import GraphFamily, ProblemFamily, cell, label
@@ -112,12 +112,12 @@ def _bases(algorithms: Mapping[str, Any], seed: int, replicates: int) -> Iterato
         elif isinstance(given, Swarm | nx.Graph):
             swarm = given if isinstance(given, Swarm) else Swarm(given)
             yield Condition(str(key), {"graph": str(key)}, [swarm])
-        elif isinstance(given, GeneticAlgorithm):
+        elif isinstance(given, Algorithm):
             yield Condition(str(key), {}, [given])
         else:
             raise TypeError(
-                f"algorithm {key!r} must be a Swarm, a graph, a GraphFamily or a "
-                f"GeneticAlgorithm; got {given!r}"
+                f"algorithm {key!r} must be a Swarm, a graph, a GraphFamily, a "
+                f"GeneticAlgorithm or an Optimizer; got {given!r}"
             )
 
 

@@ -161,9 +161,8 @@ def _work(
 
 
 def _releases_gil(group: Task) -> bool:
-    return group.engine == "compiled" and not (
-        group.recording.flow or getattr(group.algorithms[0], "rewire", None)
-    )
+    compiled = group.engine == "compiled" and group.problems[0].formula is not None
+    return compiled and not (group.recording.flow or getattr(group.algorithms[0], "rewire", None))
 
 
 def _done(result: Any) -> Future[Any]:

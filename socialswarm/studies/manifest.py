@@ -8,13 +8,14 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import networkx as nx
+
 from .. import problems
 from ..genetic import GeneticAlgorithm
 from ..problems.problem import Problem, as_problem, is_ioh
-from ..swarm import AdaptiveRandom, Schedule, Swarm
-from ..swarm.rules import RULES
+from ..swarm import Schedule, Swarm
 from .design import Condition, Design, of_replicate
-from .graphs import Graphs, GraphWriter, graph_of
+from .graphs import Graphs, GraphWriter, graph_of, schedule_of
 from .own_code import own_code
 
 Record = dict[str, Any]
@@ -22,7 +23,7 @@ Record = dict[str, Any]
 FORMAT = 1
 KINDS = ("algorithms", "problems")
 # Lists with an entry a replicate, or one for all. Only the first kind can change a trial.
-DECIDING, DESCRIBING = ("graphs", "instances", "particles"), ("measured", "optima")
+DECIDING, DESCRIBING = ("graphs", "instances", "particles"), ("attributed", "measured", "optima")
 RETIRED = ("own_code_behavior", "own_flow_behavior")  # the fingerprints of version 0.1
 
 
@@ -62,14 +63,12 @@ def _algorithm_record(condition: Condition, writer: GraphWriter) -> Record:
     first, members = condition.members[0], condition.members
     record = {"type": type(first).__name__, **_entry(condition)}
     record["particles"] = [member.size for member in members]
+    record["own_code"] = list(dict.fromkeys(name for each in members for name in own_code(each)))
     if isinstance(first, Swarm):
-        record["type"], record["own_code"] = "Swarm", list(own_code(first))
-        record["graphs"] = [writer.add(m.adjacency, m.drawing) for m in members]
-        if (measured := list(map(writer.measure, members))) != record["graphs"]:
-            record["measured"] = measured
+        record["type"], record["measured"] = "Swarm", list(map(writer.measure, members))
+        record["graphs"], record["attributed"] = zip(*map(writer.start, members), strict=True)
         if isinstance(first.rewire, Schedule):
-            scheduled = first.rewire.adjacencies.values()
-            record["settings"]["rewire"]["graphs"] = list(map(writer.add, scheduled))
+            record["settings"]["rewire"]["graphs"] = writer.scheduled(first, first.rewire)
     return record
 
 
@@ -85,24 +84,29 @@ def instances(entry: Record) -> list[Record]:
     return [entry["settings"] | changes for changes in entry.get("instances", [{}])]
 
 
+def graph_ids(entry: Record, key: str) -> list[Any]:
+    """Give the "attributed" or "measured" graphs, which for version 0.1 are the "graphs"."""
+    ids = entry.get(key, [])
+    return ids + entry.get("graphs", [None])[len(ids) :]
+
+
+def graph_at(entry: Record, replicate: int, graphs: Graphs) -> nx.Graph:
+    """Give the graph that a swarm started on in one replicate."""
+    return graph_of(graphs[of_replicate(graph_ids(entry, "attributed"), replicate)])
+
+
 def algorithm_of(entry: Record, replicate: int, graphs: Graphs, code: Mapping[str, Any]) -> Any:
     """Give the algorithm of one replicate. `code` gives again whatever was the user's own."""
     settings = of_replicate(instances(entry), replicate)
-    if entry["type"] != "Swarm":
-        return GeneticAlgorithm(**settings)
-    if set(code) != set(entry["own_code"]):
+    if set(code) != set(entry.get("own_code", ())):
         wanted = ", ".join(f"{name}=" for name in entry["own_code"]) or "none"
         raise ValueError(f"give this swarm's own code again: {wanted}; got {sorted(code)}")
-    if "rule" not in code:
-        rule = dict(settings["rule"])
-        settings["rule"] = RULES[rule.pop("name")](**rule)
-    if (rewire := settings["rewire"]) and "rewire" not in code:
-        if rewire["name"] == "AdaptiveRandom":
-            settings["rewire"] = AdaptiveRandom(rewire["k"])
-        else:
-            scheduled = (graph_of(graphs[graph_id]) for graph_id in rewire["graphs"])
-            settings["rewire"] = Schedule(dict(zip(rewire["iterations"], scheduled, strict=True)))
-    return Swarm(graph_of(graphs[of_replicate(entry["graphs"], replicate)]), **{**settings, **code})
+    if entry["type"] != "Swarm":
+        return GeneticAlgorithm(**settings)
+    if "graphs" in (rewire := settings["rewire"] or {}):
+        code = {**code, "rewire": schedule_of(rewire["iterations"], rewire["graphs"], graphs)}
+    given = {name: value for name, value in settings.items() if value is not None}
+    return Swarm.from_settings(graph_at(entry, replicate, graphs), given, **code)
 
 
 def problem_of(entry: Record, replicate: int, objective: Any) -> Problem:
@@ -150,7 +154,12 @@ def _covers(plan: Record, other: Record) -> bool:
 
 
 def _merged_entry(where: str, stored: Record, new: Record) -> Record:
-    stored, new = ({"instances": [{}] * len(e.get("particles", ()))} | e for e in (stored, new))
+    stored, new = (  # with what an entry of version 0.1 may lack
+        {"instances": [{}] * len(each["particles"]), "own_code": []} | each
+        if "type" in each
+        else each
+        for each in (stored, new)
+    )
     both = {}
     for key in stored | new:
         a, b = stored.get(key), new.get(key)

@@ -7,7 +7,6 @@ from ..driver.fingerprints import BYTECODE, Fingerprint, comparable
 from ..flow import MEASURES
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
-from ..swarm import AdaptiveRandom, Schedule, Swarm
 from .ioh_copies import is_standard
 
 # A fingerprint's parts by name. None marks state: a value that the code itself changes as it runs,
@@ -25,14 +24,7 @@ def own_code(thing: Any) -> dict[str, Any]:
         return {"objective": thing.function} | ({"reset": thing.reset} if thing.reset else {})
     if callable(thing):
         return {} if thing in MEASURES.values() else {"function": thing}
-    if not isinstance(thing, Swarm):
-        return {}
-    own = {
-        "rule": not thing.rule.built_in,
-        "rewire": not isinstance(thing.rewire, Schedule | AdaptiveRandom | None),
-        "particle": thing.particle is not None,
-    }
-    return {name: getattr(thing, name) for name, is_own in own.items() if is_own}
+    return thing.own_code()
 
 
 def own_measures(flow: Mapping[str, Any]) -> dict[str, Any]:
@@ -56,13 +48,24 @@ def fingerprints(members: Mapping[str, Mapping[str, list[Any]]]) -> Code:
     known: dict[Any, Any] = {}
     for kind, conditions in members.items():
         for name, things in conditions.items():
-            for replicate, pieces in enumerate(map(own_code, things)):
+            for replicate, pieces in enumerate(map(_with_attributes, things)):
                 key = tuple((setting, id(piece)) for setting, piece in pieces.items())
                 if pieces and key not in known:
                     known[key] = Fingerprint(pieces, arrays=arrays).parts, pieces
                 if pieces and known[key][0] is not found[kind].get(name, {}).get("0"):
                     found[kind].setdefault(name, {})[str(replicate)] = known[key][0]
     return found
+
+
+def _with_attributes(thing: Any) -> dict[str, Any]:
+    """Give own code, with the graph's attributes if it could read them. "pos" is for drawing."""
+    pieces = own_code(thing)
+    if not pieces.keys().isdisjoint(["rewire", "particle", "model"]):
+        for side in ("node", "edge"):
+            data = getattr(thing.adjacency, f"{side}_data") or ()
+            for name in {name for each in data for name in each} - {"pos", "weight"}:
+                pieces[f"{side} attribute {name!r}"] = [each.get(name) for each in data]
+    return dict(sorted(pieces.items()))
 
 
 def without_state(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,8 +26,9 @@ FOR_AN_OBJECTIVE = (
     "ss.Problem. If it keeps state, pass reset=, a function that puts the state back"
 )
 FOR_AN_ALGORITHM = (
-    "Draw random numbers from situation.rng in a rewiring function, from r in a rule and from "
-    "self.draw in a particle, and keep no state that outlasts a trial or that trials share"
+    "Draw random numbers from situation.rng in a rewiring function, from r in a rule, from "
+    "self.draw in a particle and from its seed in an optimizer. Keep no state that outlasts a "
+    "trial or that trials share"
 )
 
 

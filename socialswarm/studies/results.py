@@ -13,8 +13,8 @@ from ..driver.budget import Budget
 from ..driver.task import Recording, Task
 from . import columns, own_code, reruns
 from .analysis import Analysis
-from .design import Design, of_replicate
-from .graphs import graph_of
+from .design import Design
+from .manifest import graph_at
 from .node_table import node_table
 from .storage import Folder
 from .trials import Trials
@@ -117,8 +117,8 @@ class Results(Analysis):
         """Give the graph that a trial started on."""
         _, algorithm, _, replicate, _ = self._find(trial_id)
         if "graphs" not in (entry := self.settings["algorithms"][algorithm]):
-            raise ValueError(f"{algorithm!r} is a {entry['type']}, which has no graph")
-        return graph_of(self._trials.graphs[of_replicate(entry["graphs"], replicate)])
+            raise ValueError(f"{algorithm!r} is not a swarm, so it has no graph")
+        return graph_at(entry, replicate, self._trials.graphs)
 
     def replay(self, trial_id: str, objective: Any = None, **code: Any) -> Any:
         """Give a trial as agents, at step 0. After its `iterations` it has the row's best.
@@ -142,8 +142,8 @@ class Results(Analysis):
         from ..agents import SwarmModel
 
         place, algorithm, name, replicate, seed = self._find(trial_id)
-        if (kind := self.settings["algorithms"][algorithm]["type"]) != "Swarm":
-            raise ValueError(f"a {kind} has no agents; repeat the trial by ss.run(seed={seed})")
+        if self.settings["algorithms"][algorithm]["type"] != "Swarm":
+            raise ValueError(f"only a swarm has agents; repeat this trial by ss.run(seed={seed})")
         swarm = self._member("algorithms", algorithm, replicate, code or None)
         problem = self._member("problems", name, replicate, objective)
         if code or objective is not None or own_code.own_code(swarm) or own_code.own_code(problem):
@@ -156,7 +156,7 @@ class Results(Analysis):
                     f"{found}. Give the code as it was when the study ran"
                 )
         spending = self.budget.amount if self.budget.unit == "evaluations" else None
-        return SwarmModel(swarm, problem, seed, evaluations=spending)
+        return (swarm.model or SwarmModel)(swarm, problem, seed, evaluations=spending)
 
     def report(self, title: str = "Study report") -> Any:
         """Give a `Report` of rankings, tests, figures and settings, to `save` or `export`."""

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from .graphs import Graphs
+from .graphs import Graphs, as_row
 from .manifest import FORMAT, Record
 
 LOCK, TEMPORARY = ".lock", ".writing-"
@@ -127,7 +127,7 @@ class Folder:
         if table is None and (self.path / "results.parquet").exists() and self._has_swarms():
             raise FileNotFoundError(f"{self.path / 'graphs.parquet'} is missing")
         rows = [] if table is None else table.to_pandas().to_dict("records")
-        return {row["graph_id"]: {"complete": False} | row for row in rows}
+        return {row["graph_id"]: as_row(row) for row in rows}
 
     def failures(self) -> list[dict[str, Any]]:
         """Read the trials that raised."""

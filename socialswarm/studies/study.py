@@ -34,7 +34,7 @@ class Study:
     Parameters
     ----------
     algorithms : dict
-        By name: a `Swarm`, a plain graph, a `GraphFamily` or a `GeneticAlgorithm`.
+        By name: a `Swarm`, a plain graph, a `GraphFamily`, a `GeneticAlgorithm` or an `Optimizer`.
     problems : list or dict
         `Problem`, `ProblemFamily` or ioh problems, in a list or by name.
     trials : int
@@ -204,7 +204,8 @@ class Study:
         )
         vars(self)["_design"] = Design(self.algorithms, self.problems, *shared, self._task)
         instances = [problem for condition in self.problems for problem in condition.members]
-        kinds = {m.kind: m for condition in self.algorithms for m in condition.members}.values()
+        members = [algorithm for condition in self.algorithms for algorithm in condition.members]
+        kinds = {(m.kind, getattr(m, "events", ())): m for m in members}.values()
         largest = max(a.size for a in kinds), max(p.dimensions for p in instances)
         self._check_size(len(self) // self.trials, *largest)
         for algorithm in kinds if self.track or self.particle_bests else ():
