@@ -46,7 +46,7 @@ def choose(
     """The engine named, if it can run this; or the quickest for groups of so many `trials`."""
     checks.choice("engine", engine, ENGINES)
     if not isinstance(algorithm, Swarm):
-        only, why = "numpy", "a genetic algorithm or an optimizer has no agents and no kernel"
+        only, why = "numpy", "a genetic algorithm or an optimizer runs in NumPy alone"
     elif subclass := algorithm.particle or algorithm.model:
         only, why = "agents", f"only agents can be of the class {subclass.__name__}"
     elif engine in ("agents", "numpy"):
