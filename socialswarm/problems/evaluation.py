@@ -45,10 +45,12 @@ class Evaluation:
 
     @property
     def kind(self) -> Hashable:
-        """Equal for instances of one function. None if this is the only one that there can be."""
+        """Equal for instances of one function. None if this one must run apart from others."""
         if self.built_in:
             return self.formula, self.data.shape
-        return self.move and (self.move, _Same(self.function), self.vectorized, self.noisy)
+        if self.noisy:  # a batch's results are judged by evaluating its first problem again
+            return None
+        return self.move and (self.move, _Same(self.function), self.vectorized)
 
     def __call__(self, points: np.ndarray, keys: Any, data: np.ndarray, which: Any) -> np.ndarray:
         """Give the value of each row of `points` on instance `which` of `data`."""

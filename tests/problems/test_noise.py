@@ -55,3 +55,10 @@ def test_the_generator_can_spawn_others():
 def test_a_built_in_function_takes_no_generator():
     with pytest.raises(ValueError, match="cannot be noisy"):
         ss.problems.sphere(2).replace(noisy=True)
+
+
+def test_each_instance_of_a_noisy_family_is_judged_on_itself():
+    family = ss.ProblemFamily(lambda seed: PER_POINT.replace(shift=seed))
+    study = ss.Study({"ring": nx.cycle_graph(8)}, {"family": family}, 12, 40, seed=1)
+    assert study.run(jobs=1).table.best_value.abs().max() < 4  # on another's it is about 30
+    assert PER_POINT.replace(shift=1).kind != PER_POINT.replace(shift=2).kind
