@@ -175,7 +175,7 @@ export class Controls {
         explanation(move),
       ]),
     )
-    Object.assign(is.slider, {min: first, max: frame.end})
+    if (!is.slider.matches(":active")) Object.assign(is.slider, {min: first, max: frame.end})
     Object.assign(is.step, {min: first, max: last})
     offer(is.particle, [["(none)", ""], ...names.map((name, i) => [name, i])])
     offer(is.cut, [["Cut its edge from…", ""], ...frame.cut.map((i) => [names[i], i])])

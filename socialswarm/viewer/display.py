@@ -1,5 +1,6 @@
 """A model as the plain data that `drawing` draws. Nothing here changes the model."""
 
+import dataclasses
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from PIL.Image import Image
 
 from ..agents import Particle, SwarmModel
-from ..swarm import Swarm
+from ..swarm import Rule, Swarm
 from .drawing.picture import Picture, as_png
 from .drawing.placement import MOST_LAID_OUT, places
 from .drawing.snapshot import Pulls, Snapshot, Subject
@@ -60,12 +61,14 @@ def png(model: SwarmModel) -> bytes:
 
 
 def checked(model: Any) -> SwarmModel:
+    """Refuse anything but a model."""
     if not isinstance(model, SwarmModel):
         raise TypeError(f"model must be an ss.SwarmModel(swarm, problem, seed); got {model!r}")
     return model
 
 
 def draw(on: Picture, model: SwarmModel, picked: int | None = None) -> Image:
+    """Draw one model on a picture that `blank` made for it."""
     return on.draw([snapshot(model)], [curve(model)], picked=[picked])
 
 
@@ -85,6 +88,7 @@ def blank(models: Mapping[Any, SwarmModel], **options: Any) -> Picture:
                 imperfect=_imperfect(swarm),
                 roles=_roles(swarm),
                 maximize=problem.maximize,
+                strings="best bits" if _shows_kept_strings(swarm) else "bits",
                 landscape=None if problem.bits else Landscape(problem, **options),
             )
         )
@@ -94,25 +98,28 @@ def blank(models: Mapping[Any, SwarmModel], **options: Any) -> Picture:
 
 
 def title(model: SwarmModel) -> str:
+    """The graph's name and size."""
     name, size = model.swarm.drawing[0], model.swarm.size
     return f"{name}, " * bool(name) + counted(size, "particle")
 
 
 def snapshot(model: SwarmModel) -> Snapshot:
+    """A model after its last step."""
     particles, t, best = model.particles, model.iteration, model.best
-    moves = [(p.position, p.last_move) for p in particles]
+    kept = _shows_kept_strings(model.swarm)
     return Snapshot(
         iteration=t,
         adjacency=model.adjacency,
-        positions=model.positions,
-        previous=np.array([move.start if move and move.iteration == t else x for x, move in moves]),
+        positions=np.array([p.best.position for p in particles]) if kept else model.positions,
+        previous=np.array([move.start if (move := _move(p)) else p.position for p in particles]),
         values=np.array([p.value for p in particles], dtype=float),
         best_values=np.array([p.best_value for p in particles]),
         improved=np.array([p.best.iteration == t > 0 for p in particles]),
-        silenced=np.array([p.index in model.silenced for p in particles]),
-        removed=np.zeros(len(particles), bool),
-        pulls=_pulls(particles, t),
+        silenced=np.isin(range(len(particles)), list(model.silenced)),
+        removed=np.array([p.removed for p in particles]),
+        pulls=_pulls(model),
         leader=best.finder,
+        best_value=model.best_value,
         best_position=best.position,
     )
 
@@ -122,14 +129,31 @@ def curve(model: SwarmModel) -> np.ndarray:
     return np.array([*model.datacollector.model_vars["best_value"][:-1], model.best_value])
 
 
-def _pulls(particles: list[Particle], t: int) -> Pulls:
-    rows = [
-        (best.finder, p.index, 1, t - best.iteration, 0)
-        for p in particles
-        if (best := p.guide) is not None and best.finder != p.index
+def _move(particle: Particle) -> Any:
+    """The record of its move in the last step, if a rule made one."""
+    move = particle.last_move
+    return move if move and move.iteration == particle.model.iteration else None
+
+
+def _pulls(model: SwarmModel) -> Pulls:
+    t, rows = model.iteration, []
+    held = [  # the best cost that each particle is known to have had before this step
+        min((best.cost for best in (p.best, *told) if best and best.iteration < t), default=np.inf)
+        for p, told in zip(model.particles, model.links.told, strict=True)
     ]
-    source, listener, share, age, outdated = np.reshape(rows, (-1, 5)).T
-    return Pulls(source.astype(int), listener.astype(int), share, age.astype(int), outdated > 0)
+    for p in model.particles:
+        chosen = [(p.guide.source, p.guide, 1.0)] if p.guide else []
+        for source, best, share in move.voices if (move := _move(p)) else chosen:
+            if source != p.index:
+                rows.append((source, p.index, share, t - best.iteration, best.cost))
+    source, listener, share, age, cost = np.reshape(rows, (-1, 5)).T
+    source, listener, age = np.array([source, listener, age], int)
+    return Pulls(source, listener, share, age, cost, outdated=np.take(held, source) < cost)
+
+
+def _shows_kept_strings(swarm: Swarm) -> bool:
+    """With no velocity a position is only a try, and a particle's state is its best string."""
+    return swarm.rule.binary and not swarm.rule.has_velocity
 
 
 def _places(swarm: Swarm) -> np.ndarray:
@@ -143,8 +167,26 @@ def _places(swarm: Swarm) -> np.ndarray:
 
 
 def _imperfect(swarm: Swarm) -> frozenset[tuple[int, int]]:
-    return frozenset()
+    """The edges to which an attribute gives a delay, failure or noise."""
+    graph, edges = swarm.adjacency, set[tuple[int, int]]()
+    for name, amounts in zip(swarm.effects, swarm.amounts(graph), strict=True):
+        if isinstance(getattr(swarm, name), str):
+            edges.update(zip(graph.sources[amounts > 0], graph.targets[amounts > 0], strict=True))
+    return frozenset(edges)
 
 
 def _roles(swarm: Swarm) -> dict[str, list[int]]:
-    return {}
+    roles: dict[str, list[int]] = {}
+    for label, rule in swarm.assigned.items():
+        if rule != swarm.rule:
+            roles.setdefault(_short(rule), []).append(swarm.adjacency.index[label])
+    return roles
+
+
+def _short(rule: Rule) -> str:
+    """A rule's name, with the settings that are not its defaults."""
+    fields = dataclasses.fields(rule) if dataclasses.is_dataclass(rule) else ()
+    changed = [
+        f"{f.name}={v!r}" for f in fields if np.any((v := getattr(rule, f.name)) != f.default)
+    ]
+    return type(rule).__name__ + f"({', '.join(changed)})" * bool(changed)

@@ -3,16 +3,16 @@
 import copy
 import dataclasses
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .. import checks
 from ..agents import Particle, SwarmModel
 from ..agents.explanation import Explanation, explain
+from ..swarm.events import Event
 from . import display
 from .drawing.snapshot import Snapshot, Spread
 from .isolation import Generators, private
@@ -22,14 +22,6 @@ Models = SwarmModel | Mapping[Any, SwarmModel]
 MOST_STEPS, MEMORY = 10_000, 5e8  # steps and bytes that a playback keeps, unless told how many
 
 
-class Change(NamedTuple):
-    """An intervention, made after a step."""
-
-    step: int
-    words: str
-    make: Callable[[SwarmModel], None]
-
-
 class Playback:
     """Steps a copy as far as it is asked to. No step is taken twice, so going back is exact."""
 
@@ -37,8 +29,8 @@ class Playback:
 
     def __init__(self, model: SwarmModel, steps: int | None) -> None:
         n, d = model.positions.shape
-        per_edge = 130 if model.swarm.rule.hears_all else 8
-        step_size = n * (2000.0 + 80 * d) + per_edge * len(model.adjacency.sources)
+        per_edge = 250 if any(rule.hears_all for rule in model.swarm.rules) else 8
+        step_size = n * (2000.0 + 80 * d) + per_edge * model.adjacency.size
         if steps is None:
             steps = int(np.clip(MEMORY // step_size, 1, MOST_STEPS))
         self.steps = steps = checks.whole("steps", steps)
@@ -47,8 +39,8 @@ class Playback:
         self._origin = _detached(model), Generators()  # never stepped
         self._begin(())
 
-    def changed(self, changes: Sequence[Change]) -> "Playback":
-        """The same run from its start, with these changes on the way."""
+    def changed(self, changes: Sequence[Event]) -> "Playback":
+        """The same run from its start, with these events on the way."""
         fork = copy.copy(self)
         fork._begin(changes)
         return fork
@@ -69,24 +61,27 @@ class Playback:
         now = self.snapshots[self.reach(iteration) - self.first]
         if following is None:
             return now
-        table = self.cascade(following)
-        paths = table["path"][table["iteration"] <= iteration]
+        paths = [row.path for row in self.cascade(following) if row.iteration <= iteration]
         reached = [self.model.particle(path[-1]).index for path in paths]
         sources = [self.model.particle(path[-2:][0]).index for path in paths]
         return dataclasses.replace(now, spread=Spread(*np.array([reached, sources], int)))
 
-    def cascade(self, discovery: int) -> pd.DataFrame:
-        """Whom a discovery has reached in the steps taken."""
+    def cascade(self, discovery: int) -> list[Any]:
+        """The rows of a discovery's cascade in the steps taken; none if that cannot be known."""
         if self._cascade[0] != (key := (discovery, self.model.iteration)):
-            self._cascade = key, self.model.trace.cascade(discovery)
+            try:
+                self._cascade = key, list(self.model.trace.cascade(discovery).itertuples())
+            except ValueError:
+                self._cascade = key, []
         return self._cascade[1]
 
     def explain(self, iteration: int, index: int) -> Explanation:
+        """One particle's move in a step."""
         iteration = self.reach(iteration)
         with Generators().in_use():  # it calls the rule, which may be the user's
             return explain(self._particles[iteration - self.first][index], iteration)
 
-    def _begin(self, changes: Sequence[Change]) -> None:
+    def _begin(self, changes: Sequence[Event]) -> None:
         self.model, self._generators = private(self._origin)
         self.first, self.changes = self.model.iteration, changes
         self.last = self.first + self.steps
@@ -96,12 +91,12 @@ class Playback:
         self._keep()
 
     def _keep(self) -> None:
-        for change in self.changes:
-            if change.step == self.model.iteration:
-                change.make(self.model)
-        self.snapshots.append(display.snapshot(self.model))
         # Shallow copies will do: a step gives a particle new arrays, and leaves the old alone.
         self._particles.append([copy.copy(particle) for particle in self.model.particles])
+        for change in self.changes:
+            if change.step == self.model.next_step:
+                self.model.apply(change)
+        self.snapshots.append(display.snapshot(self.model))
 
 
 def side_by_side(models: Models, steps: int | None, most: int) -> dict[str, Playback]:

@@ -7,14 +7,15 @@ browser asking for one step after another, so nothing runs when it stops asking.
 import base64
 import copy
 import math
-from operator import methodcaller
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
 from .. import checks
+from ..swarm.events import Cut, Event, Remove, Silence
 from . import display, menus, words
 from .drawing.picture import as_png
-from .playback import Change, Models, Playback, side_by_side
+from .playback import Models, Playback, side_by_side
 
 Frame = dict[str, Any]
 
@@ -35,15 +36,17 @@ class Player:
         self._steps, self._options = steps, options
         self.choices = menus.DEFAULTS if models is None else {}
         self.picked: int | None = None
-        self.problem = ""  # why the choices make no run
+        self.refusal = ""  # why the choices make no run
         self._load(menus.models(self.choices) if models is None else models)
 
     @property
     def runs(self) -> list[Playback]:
+        """The given runs, and last any fork."""
         return [*self._given.values(), *filter(None, [self.fork])]
 
     @property
     def last(self) -> int:
+        """The furthest step that can be shown."""
         return max(run.last for run in self.runs)
 
     def twin(self) -> "Player":
@@ -57,13 +60,14 @@ class Player:
         try:
             action, value = checks.choice("action", request["action"], ACTIONS), request["value"]
             self.go(request.get("step", self.step))
-            if action == "choose" or not self.problem:
+            if action == "choose" or not self.refusal:
                 getattr(self, action)(*([] if value is None else [value]))
             return self.frame(perf_counter() + PATIENCE)
         except Exception as error:  # the browser waits for an answer
             return {"failure": f"That could not be done: {error!r}"}
 
     def go(self, step: int) -> None:
+        """Show this step, or the nearest that there is."""
         self.step = int(min(max(step, self.first), self.last))
 
     def reset(self) -> None:
@@ -79,11 +83,12 @@ class Player:
         self.choices = menus.choose(self.choices, name, value)
         try:
             self._load(menus.models(self.choices))
-            self.problem = ""
+            self.refusal = ""
         except ValueError as error:
-            self.problem = str(error)
+            self.refusal = str(error)
 
     def pick(self, index: int | None = None) -> None:
+        """Pick a particle, or none."""
         last = len(self.labels) - 1
         self.picked = None if index is None else checks.whole("particle", index, 0, last)
 
@@ -97,13 +102,16 @@ class Player:
                 self.following |= {run: held} if held >= 0 else {}
 
     def silence(self) -> None:
-        self._change("silence {}", "silence", self.picked)
+        """Silence the picked particle in the fork."""
+        self._change(Silence, self.picked)
 
     def remove(self) -> None:
-        self._change("remove {}", "silence", self.picked)
+        """Remove the picked particle in the fork."""
+        self._change(Remove, self.picked)
 
     def cut(self, source: int) -> None:
-        self._change("cut the edge from {} to {}", "remove_edge", source, self.picked)
+        """Cut the edge from another particle to the picked one, in the fork."""
+        self._change(Cut, source, self.picked)
 
     def undo(self) -> None:
         """Drop the fork."""
@@ -112,8 +120,8 @@ class Player:
     def frame(self, deadline: float = math.inf) -> Frame:
         """All that the controls show. If the step is not reached in time, only how far it came."""
         frame: Frame = {"menus": {name: menus.MENUS[name]._asdict() for name in self.choices}}
-        frame |= {"choices": self.choices, "trouble": self.problem}
-        if self.problem:
+        frame |= {"choices": self.choices, "trouble": self.refusal}
+        if self.refusal:
             return frame
         for run in self.runs:
             try:
@@ -172,12 +180,12 @@ class Player:
         label = self.labels[self.picked]
         return [run.labels.index(label) if label in run.labels else None for run in self.runs]
 
-    def _change(self, text: str, method: str, *indices: Any) -> None:
+    def _change(self, kind: Callable[..., Event], *indices: Any) -> None:
         """Fork the first run after this step. Changes that were made at later steps are dropped."""
         run = self.fork or self.runs[0]
         labels = [run.model.swarm.nodes[i] for i in indices]
-        change = Change(run.reach(self.step), text.format(*labels), methodcaller(method, *labels))
-        earlier = [other for other in run.changes if other.step <= self.step]
+        change = kind(*labels, at=run.reach(self.step) + 1)
+        earlier = [other for other in run.changes if other.step <= change.step]
         self._arrange(run.changed([*earlier, change]))
 
     def _what_ifs(self) -> Frame:

@@ -54,6 +54,7 @@ CASES = {
     "a closure": lambda m: (ss.Problem(m.closure(), BOX), {}),
     "a cache": lambda m: (ss.Problem(lambda x: m.cached(tuple(x)), BOX), {}),
     "a class": lambda m: (ss.Problem(m.OnTheClass(), BOX), {}),
+    "declared noise": lambda m: (ss.Problem(lambda x, r: x @ x + r.random(), BOX, noisy=True), {}),
     "a particle": lambda m: (ss.problems.sphere(3), {"particle": m.Shaky}),
 }
 

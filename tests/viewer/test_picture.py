@@ -57,6 +57,63 @@ def test_the_panels_show_the_model(make):
     assert_array_equal(curve.lines[0].get_ydata(), same_run.curve)
 
 
+def key_of(figure):
+    return figure.texts[1].get_text().replace("\N{NO-BREAK SPACE}", " ")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"rule": ss.FullyInformed(weights="fitness"), "link_failure": 0.3},
+        {"delay": 2, "attention": 1, "order": "shuffled"},
+        {"roles": {0: ss.FullyInformed()}, "events": [ss.Silence(1, at=3), ss.Remove(3, at=4)]},
+        {"rule": ss.Imitation("common"), "problem": ss.problems.nk(4, 1, seed=1)},
+    ],
+)
+def test_the_arrows_are_the_traces_voices(make, settings):
+    model, count = make(ss.topologies.gbest(8), **settings), 0
+    for t in range(1, 8):
+        model.step()
+        voices = model.trace.voices(t, t)[["source", "particle", "share", "age"]].to_numpy(float)
+        voices = voices[voices[:, 0] != voices[:, 1]]
+        assert_allclose(np.transpose(display.snapshot(model).pulls[:4]), voices)
+        count += len(voices)
+    assert count and sum(q.N for q in drawn(model)[0].findobj(Quiver)) == len(voices)
+
+
+def test_late_news_is_drawn_as_outdated_once_its_teller_has_better(make):
+    model = make(nx.DiGraph([("a", "b")]), delay=2, include_self=False, steps=3)
+    model.plant("a", [0, 0])
+    seen = []
+    for _ in range(3):
+        model.step()
+        seen += display.snapshot(model).pulls.outdated.tolist()
+    assert seen == [True, True, False]
+    assert display.snapshot(model).pulls.age.tolist() == [3]
+
+
+def test_roles_links_and_events_are_in_the_key_only_when_there(make):
+    graph = ss.topologies.ring(6)
+    nx.set_edge_attributes(graph, 0, "lag")
+    graph.edges[0, 1]["lag"] = 3
+    events = [ss.Silence(1, at=2), ss.Remove(2, at=2), ss.Cut(3, 4, at=2)]
+    model = make(graph, delay="lag", roles={5: ss.Constriction(phi=2.4)}, events=events, steps=1)
+    before = key_of(drawn(model)[0].figure)
+    model.step()
+    after = key_of(drawn(model)[0].figure)
+    assert "□ Constriction(phi=2.4)" in before and "dashed edge" in before
+    for word in ("silenced", "removed", "cut"):
+        assert word in after and word not in before
+
+
+def test_a_large_network_names_the_picked_particle_its_informant_and_the_leader(make):
+    model = make(nx.les_miserables_graph(), include_self=False, steps=3)
+    picture, cosette = display.blank({"": model}), model.particle("Cosette")
+    display.draw(picture, model, cosette.index)
+    names = {text.get_text().split(" (")[0] for text in picture.figure.axes[0].texts}
+    assert names == {"Cosette", cosette.informant, model.swarm.nodes[model.best.finder]}
+
+
 def test_a_cut_edge_goes_from_a_picture_that_is_redrawn(make):
     model = make()
     picture = display.blank({display.title(model): model})
@@ -68,6 +125,12 @@ def test_a_cut_edge_goes_from_a_picture_that_is_redrawn(make):
 def test_bits_are_a_raster(make):
     model = make(problem=ss.problems.peaks(12, 2, seed=1), rule=ss.Binary(), steps=2)
     assert_array_equal(drawn(model)[1].images[0].get_array(), model.positions)
+
+
+def test_imitators_show_the_strings_that_they_kept(make):
+    model = make(problem=ss.problems.nk(8, 2, seed=1), rule=ss.Imitation(), steps=9)
+    kept = [particle.best_position for particle in model.particles]
+    assert_array_equal(drawn(model)[1].images[0].get_array(), kept)
 
 
 def test_the_scale_runs_from_worst_to_best():
@@ -142,6 +205,7 @@ AWKWARD = {
     "labels": {"graph": nx.DiGraph([("$x_1", "$a$"), ("", (1, 2)), ("<b>x</b>", "a\nb")])},
     "never finite": {"problem": ss.Problem(lambda x: math.nan, BOX, name="$x_1")},
     "flat and fixed": {"problem": ss.Problem(lambda x: 0, [(1, 1)] * 2)},
+    "all removed": {"events": [ss.Remove(label) for label in range(5)]},
     "exploded": {"rule": ss.Inertia(1e200)},
     "negative": {"problem": ss.Problem(lambda x: -1e9 * x @ x, BOX, maximize=True)},
 }

@@ -78,6 +78,28 @@ def test_a_fork_is_the_model_changed_at_the_step_on_screen(make):
     assert len(ask(player, "reset")["runs"]) == 1
 
 
+def test_a_removed_particle_keeps_its_last_move_and_the_status_lists_what_is_unusual(make):
+    player = Player(make(delay=1, events=[ss.Silence(3, at=2), ss.Cut(0, 1, at=9)]))
+    ask(player, "pick", 1)
+    frame = ask(player, "remove", step=4)
+    plain, fork = frame["runs"]
+    assert plain["move"] == fork["move"] and not frame["remove"]
+    assert fork["status"].endswith(
+        "late: 1. From step 2, 3 is silenced. From step 5, 1 is removed."
+    )
+    assert "has been removed" in ask(player, "go", 5)["runs"][1]["move"]
+
+
+def test_a_spread_that_cannot_be_known_is_not_drawn(make):
+    class Liar(ss.Particle):
+        def tell(self):
+            return self.best._replace(cost=-1.0, position=self.best.position / 2)
+
+    player = Player(make(particle=Liar))
+    ask(player, "follow", "swarm")
+    assert "cannot be known" in ask(player, "go", 9)["runs"][0]["spread"]
+
+
 def test_following_shows_the_cascade_up_to_the_step(make):
     model = make(nx.path_graph("abcde"))
     player, finder = Player(model), model.particles[model.best.finder].label

@@ -22,7 +22,6 @@ from .style import CUT, OUTDATED, PICKED, REACHED, STAR, Panel, counted, shorten
 REACH = 1.18  # of the axes, around a layout that reaches 1
 MOST_EDGES = 2000  # more would be a gray smudge, and slow
 MOST_LABELS = 60
-MOST_CALLED = 4  # of the particles that the picked one heard
 FRAMES = [("s", "□"), ("D", "◇"), ("H", "⬡")]  # around the particles of each role
 SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (-1, -1), (0, 2), (0, -2), (0, 3), (0, -3)])
 SLASH = Path([(-1, -1), (1, 1)])
@@ -52,7 +51,7 @@ class NetworkPanel(Panel):
         self.particles(self.xy, self.size, colors, now.improved)
         if self.labels is not None and self.inside:
             self.labels.set_facecolor(["black" if g > 0.55 else "white" for g in colors.T[1]])
-        if np.isfinite(now.best_values[now.leader]):
+        if np.isfinite(now.best_value):
             self.dots(self.xy[now.leader], 1.7 * self.size + 8, zorder=2, **STAR)
         for (rule, who), (marker, sign) in zip(self.subject.roles.items(), cycle(FRAMES)):
             style = {"marker": marker, "color": "white", "edgecolor": "black", "linewidth": 0.8}
@@ -109,7 +108,8 @@ class NetworkPanel(Panel):
             np.where(pulls.listener == picked, 2, pulls.outdated)
         ]
         colors[:, 3] = np.where(pulls.listener == picked, 1, np.sqrt(pulls.share).clip(0.15, 1))
-        self._arrows(pulls.source, pulls.listener, colors)
+        order = np.argsort(pulls.listener == picked, kind="stable")  # the picked one's on top
+        self._arrows(pulls.source[order], pulls.listener[order], colors[order])
         keys += ["fainter: a smaller share"] * bool((pulls.share < 1).any())
         return keys + ["light blue: outdated news"] * bool(pulls.outdated.any())
 
@@ -142,11 +142,11 @@ class NetworkPanel(Panel):
         self.marks.append(arrows)
 
     def _call_out(self, now: Snapshot, picked: int | None) -> None:
-        """Name the particles that matter now, and say how old the picked one's news was."""
+        """Name the particles that matter now, and say how old the picked one's best news was."""
         notes = dict.fromkeys([] if picked is None else [picked], "")
         if now.spread is None:
             heard = np.flatnonzero(now.pulls.listener == picked)
-            for k in heard[np.argsort(-now.pulls.share[heard], kind="stable")][:MOST_CALLED]:
+            for k in heard[np.argsort(now.pulls.cost[heard], kind="stable")][:1]:
                 notes[now.pulls.source[k]] = f"{counted(now.pulls.age[k], 'step')} old"
         else:
             notes |= dict.fromkeys(now.spread.reached[:1], "found it")

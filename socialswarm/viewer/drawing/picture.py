@@ -92,7 +92,7 @@ class Picture:
             colors[now.removed] = to_rgba("0.9")
             keys |= dict.fromkeys(network.draw(now, colors, pick))
             if subject.landscape is None:
-                space.draw_bits(now, pick)
+                space.draw_bits(now, pick, subject.strings)
             else:
                 space.draw_landscape(subject.landscape(now.best_position), now, colors, pick)
                 keys["tail: last move"] = None
@@ -157,7 +157,7 @@ class Picture:
             line.set(marker="o", markersize=4, markevery=[end - 1], **line_style(k))
         better = "higher" if self.subjects[0].maximize else "lower"
         ax.set(xlabel="step", ylabel=f"best value ({better} is better)")
-        bests = [f"{now.best_values[now.leader]:.6g}" for now in snapshots]
+        bests = [f"{now.best_value:.6g}" for now in snapshots]
         if len(snapshots) == 1:
             ax.set_title(f"best: {bests[0]}", fontsize=9, y=1, loc="right")
         else:

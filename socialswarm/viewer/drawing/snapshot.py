@@ -16,6 +16,7 @@ class Pulls(NamedTuple):
     listener: np.ndarray
     share: np.ndarray
     age: np.ndarray  # steps since the best was found
+    cost: np.ndarray
     outdated: np.ndarray  # whether the source had a better one before the step
 
 
@@ -40,7 +41,8 @@ class Snapshot:
     silenced: np.ndarray
     removed: np.ndarray
     pulls: Pulls
-    leader: int  # who holds the swarm's best
+    leader: int  # who found the swarm's best
+    best_value: float
     best_position: np.ndarray
     spread: Spread | None = None  # if given, it is drawn in place of the bests and pulls
 
@@ -67,4 +69,5 @@ class Subject:
     imperfect: frozenset[tuple[int, int]]  # edges with a delay, loss or noise of their own
     roles: Mapping[str, list[int]]  # the particles with each rule other than the swarm's
     maximize: bool
+    strings: str  # what the positions of a swarm of bits are
     landscape: Callable[[np.ndarray], Slice] | None  # through a point; None for bit strings

@@ -24,7 +24,7 @@ class SpacePanel(Panel):
         self._slice: Slice | None = None
         self._ground: list[Any] = []
 
-    def draw_bits(self, now: Snapshot, picked: int | None) -> None:
+    def draw_bits(self, now: Snapshot, picked: int | None, what: str) -> None:
         self.wipe()
         ax, (n, bits) = self.ax, now.positions.shape
         blend = "nearest" if max(n, bits) <= ax.bbox.width else "auto"  # where bits share a pixel
@@ -39,7 +39,7 @@ class SpacePanel(Panel):
         ax.set_yticks(rows, [shortened(self.labels[i], 4) for i in rows])
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         ax.set(xlabel="bit", ylabel="particle", xlim=(-0.5, bits - 0.5), ylim=(n - 0.5, -0.5))
-        ax.set_title("each particle's bits: black is 1", fontsize=8, y=1)
+        ax.set_title(f"each particle's {what}: black is 1", fontsize=8, y=1)
 
     def draw_landscape(
         self, ground: Slice, now: Snapshot, colors: np.ndarray, picked: int | None
@@ -52,7 +52,7 @@ class SpacePanel(Panel):
         if len(shown) == 1:
             xy, best = (
                 np.column_stack([xy, now.values]),
-                np.append(best, now.best_values[now.leader]),
+                np.append(best, now.best_value),
             )
         else:
             pen = np.stack([now.previous[:, shown], xy, np.full(xy.shape, np.nan)], axis=1)
@@ -64,7 +64,7 @@ class SpacePanel(Panel):
         for which, marker in ((within, "o"), (~within & np.isfinite(edge).all(axis=1), "X")):
             if (which := which & ~now.removed).any():
                 self.particles(edge[which], size, colors[which], now.improved[which], marker=marker)
-        if np.isfinite(now.best_values[now.leader]):
+        if np.isfinite(now.best_value):
             self.dots(best, 11, zorder=5, **STAR)
         if picked is not None:
             self.pick(edge[picked], size)

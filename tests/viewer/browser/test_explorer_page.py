@@ -9,9 +9,9 @@ NAMES = ["<b>x</b>", "$$x_1$$", "</script>", (0, 1), *range(4, 12)]
 WORLD = nx.relabel_nodes(nx.connected_watts_strogatz_graph(12, 4, 0.3, 1), dict(enumerate(NAMES)))
 
 
-def traced(**settings):
-    swarm = ss.Swarm(WORLD, **settings)
-    return ss.run(swarm, ss.problems.rastrigin(5), 40, seed=1, trace=True, engine="numpy").trace
+def traced(problem=None, **settings):
+    swarm, problem = ss.Swarm(WORLD, **settings), problem or ss.problems.rastrigin(5)
+    return ss.run(swarm, problem, 40, seed=1, trace=True, engine="agents").trace
 
 
 def visit(tab, folder, trace):
@@ -30,24 +30,43 @@ def follow(tab, discovery):
     expect(tab.get_by_text(f"Discovery {discovery}", exact=True)).to_be_visible()
 
 
-def arrivals(trace, discovery):
+def arrivals(trace, discovery, definition="lineage"):
     return [
         (str(row.particle), str(row.path[-2]) if row.path[1:] else "(found it)", row.discovery)
-        for row in trace.cascade(discovery).itertuples()
+        for row in trace.cascade(discovery, definition).itertuples()
     ]
 
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"order": "shuffled", "rule": ss.FullyInformed(), "link_failure": 0.4}],
-    ids=["plain", "many voices"],
+    [{"delay": 1}, {"order": "shuffled", "rule": ss.FullyInformed(), "link_failure": 0.4}],
+    ids=["late", "many voices"],
 )
 def test_the_page_shows_the_traces_own_cascades(tab, tmp_path, settings):
     visit(tab, tmp_path, trace := traced(**settings))
-    for discovery in range(0, len(trace.discoveries), len(trace.discoveries) // 10):
+    for discovery in range(0, len(trace.discoveries), len(trace.discoveries) // 6):
         follow(tab, discovery)
         assert shown(tab, "spread", "name", "source", "id") == arrivals(trace, discovery)
     assert tab.errors == []
+
+
+def test_copies_and_a_descent_that_cannot_be_known(tab, tmp_path):
+    visit(tab, tmp_path, trace := traced(ss.problems.nk(12, 4, seed=1), rule=ss.Imitation()))
+    tab.get_by_label("through").select_option(label="its exact copies")
+    for record in trace.records[:3]:
+        follow(tab, record)
+        assert shown(tab, "spread", "name", "source", "id") == arrivals(trace, record, "copies")
+
+    class Liar(ss.Particle):
+        def tell(self):
+            return self.best._replace(cost=-1.0, position=self.best.position / 2)
+
+    tab.goto(ss.viewer.explore(traced(particle=Liar), 0).save(tmp_path / "lies.html").as_uri())
+    expect(tab.get_by_text("Whom that discovery reached cannot be known")).to_be_visible()
+    tab.get_by_label("Pick a particle").select_option(label="5")
+    tab.get_by_role("button", name="Forward").click()
+    expect(tab.get_by_text("What guided particle 5 in step 1")).to_be_visible()
+    assert shown(tab, "heard", "id") == [("unknown",)] and tab.errors == []
 
 
 def test_every_control(tab, tmp_path, keep):

@@ -124,7 +124,7 @@ def test_two_networks_a_fork_and_a_discovery(visitor, keep):
     expect(visitor.status).to_have_count(2)
 
 
-@pytest.mark.parametrize("rule", ["FullyInformed", "Binary"])
+@pytest.mark.parametrize("rule", ["FullyInformed", "Binary", "Imitation"])
 def test_everything_is_in_view_at_every_width(visitor, keep, rule):
     visitor.choose("Network", "gbest")
     visitor.choose("Rule", rule)
