@@ -19,6 +19,11 @@ def test_the_file_stays_under_ten_megabytes(tmp_path, size, steps, thinned):
     assert any("thinned" in note for note in explorer.notes) == thinned
 
 
+def test_a_page_that_comes_out_too_large_is_thinned(make, monkeypatch):
+    monkeypatch.setattr(ss.viewer.explorer, "MOST_BYTES", 1000)
+    assert "thinned" in ss.viewer.explore(make(steps=3).trace).notes[0]
+
+
 def test_it_leads_with_the_particle_that_the_final_best_was_built_on(make):
     model = make(nx.DiGraph([(0, 1), (0, 2), (0, 3), (4, 0)]), steps=20)
     model.plant(3, [0, 0])

@@ -7,6 +7,8 @@ from pathlib import Path
 from ...flow import Trace
 from .contents import Contents
 
+MOST_BYTES = 10**7
+
 
 class Explorer:
     """The page that `explore` makes. End a notebook cell with it, or save it.
@@ -82,4 +84,7 @@ def explore(
         raise TypeError(
             f"trace must be ss.run(..., trace=True).trace or model.trace; got {trace!r}"
         )
-    return Explorer(Contents(trace, discovery), str(title))
+    explorer = Explorer(Contents(trace, discovery), str(title))
+    if len(explorer.html.encode()) > MOST_BYTES:  # its tables compress less well than most
+        explorer = Explorer(Contents(trace, discovery, thin=True), str(title))
+    return explorer

@@ -17,7 +17,7 @@ Table = dict[str, np.ndarray]
 
 UNKNOWN = -2  # in place of a discovery's id
 
-# The most rows of each kind. Together they keep the page under 10 MB.
+# The most rows of each kind.
 MOST_VOICES = 1_050_000
 MOST_DISCOVERIES = 210_000
 MOST_GRAPH_ROWS = 850_000  # nodes and edges, over all steps
@@ -33,7 +33,7 @@ class Contents:
     thinned page has the voices of some steps, and ready-made cascades of some discoveries.
     """
 
-    def __init__(self, trace: Trace, discovery: int | None) -> None:
+    def __init__(self, trace: Trace, discovery: int | None, thin: bool = False) -> None:
         self.trace, self.names = trace, [str(node) for node in trace.nodes]
         self._index = {node: i for i, node in enumerate(trace.nodes)}
         self.notes: list[str] = []
@@ -52,8 +52,8 @@ class Contents:
         self.edges, self.places = self._edges(), places(trace.graph())
 
         steps = range(1, trace.iterations + 1)
-        size = len(steps) * max((len(trace.voices(t, t)) for t in _some(steps, 9)), default=0)
-        self.whole = size <= MOST_VOICES and len(found) <= MOST_DISCOVERIES
+        size = max([1, *(len(steps) * len(trace.voices(t, t)) for t in _some(steps, 9))])
+        self.whole = not thin and size <= MOST_VOICES and len(found) <= MOST_DISCOVERIES
         if self.whole:
             self.offered = np.union1d(records, self.first)
             self.voices, self.cascades = self._voices(trace.voices()), self._cascades([])

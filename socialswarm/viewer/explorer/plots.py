@@ -82,6 +82,7 @@ def curve(contents: Contents, source: bk.ColumnDataSource, clock: bk.Span) -> An
         y_axis_type="log" if logarithmic else "linear",
         x_range=np.multiply([-0.02, 1.02], max(1, contents.trace.iterations)).tolist(),
     )
+    plot.yaxis.minor_tick_line_color = None
     plot.step("step", "value", source=source, mode="after", color=GRAY)
     tip = "discovery @id, by @name in step @step"
     _points(plot, "step", "value", tip, source=source, size=6, color="#444444")
