@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import socialswarm as ss
@@ -118,6 +119,23 @@ def test_contacts(capsys, row, options):
     result = ss.run(ss.Swarm(schedule), ss.problems.rastrigin(30), 12, seed=1)
     printed = capsys.readouterr().out
     assert "contacts up to step 12;" in printed and f"Best value {result.best_value:.6g}" in printed
+
+
+@pytest.mark.parametrize("edges", [False, True])
+def test_knockout_prints_and_exports_the_effects_and_resumes(capsys, edges):
+    Path("chain.txt").write_text("from to\nann bob\nbob cy")
+    command = ["knockout", "chain.txt", "--directed", *QUICK, "--iterations", "9", "--out", "out"]
+    command += ["--at", "2", *["--edges"] * edges]
+    assert main([*command, "--seed", "1"]) == 0
+    printed, exported = capsys.readouterr().out, pd.read_csv("out/exports/knockout.csv")
+    chain, sphere = ss.read_graph("chain.txt", directed=True), ss.problems.sphere(2)
+    expected = ss.counterfactuals.knockout(chain, sphere, 3, 9, edges=edges, at=2, seed=1)
+    key = "u" if edges else "particle"
+    effects = expected.set_index(key).effect.to_dict()
+    assert exported.set_index(key).effect.to_dict() == pytest.approx(effects)
+    assert "bob" in printed and "<img" in Path("out/report.html").read_text("utf-8")
+    assert main(command) == 0
+    assert capsys.readouterr().out == printed
 
 
 def test_view_serves_the_live_page(monkeypatch):

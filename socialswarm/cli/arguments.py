@@ -50,6 +50,22 @@ def parser() -> Parser:
     one.add_argument("--report", metavar="FILE", help="also write figures and tables to this .html")
     _run_options(one)
 
+    each = command(commands.knockout, "my_graph.csv --problem rastrigin --out voices")
+    each.add_argument("graphs", nargs=1, metavar="GRAPH", help=GRAPH_HELP)
+    each.add_argument("--out", metavar="DIR", help="keep the trials and the report here; resumes")
+    each.add_argument("--trials", type=int, default=200, help="for each particle or edge (200)")
+    each.add_argument("--edges", action="store_true", help="cut each edge, and silence nobody")
+    each.add_argument("--at", type=int, default=1, metavar="STEP", help="the first without it (1)")
+    each.add_argument(
+        "--on",
+        choices=["best_value", "mean_value"],
+        default="best_value",
+        help="judges a run (the first)",
+    )
+    each.add_argument("--jobs", type=int, default=-1, help="cores to use (all)")
+    each.add_argument("--figures", choices=["pdf", "svg", "png"], default="pdf", help="(pdf)")
+    _run_options(each, evaluations=False)
+
     live = command(commands.view, "--port 8000")
     live.add_argument("--port", type=int, default=8765, help="on 127.0.0.1; 0 takes any (8765)")
     live.add_argument("--no-browser", action="store_true", help="only print the address")

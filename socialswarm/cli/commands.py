@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from textwrap import fill
 
 import socialswarm as ss
 
@@ -56,6 +57,45 @@ def trace(given: argparse.Namespace) -> None:
     print(f"Explorer: {ss.viewer.explore(result.trace, title=title).save(page)}")
     if report:
         print(f"Report: {on_flow(result, title).save(report)}")
+
+
+def knockout(given: argparse.Namespace) -> None:
+    """Silence each particle in turn, or cut each edge, to find whose voice matters."""
+    from ..report.formats import readable
+    from ..statistics.comparisons import ALPHA
+
+    swarm, problem = one_run(given)
+    iterations = 1000 if given.iterations is None else given.iterations
+    options = {name: getattr(given, name) for name in ("edges", "at", "on", "seed", "jobs")}
+    table = ss.counterfactuals.knockout(
+        swarm, problem, given.trials, iterations, folder=given.out, **options
+    )
+    seed, ends = table.attrs["seed"], ["u", "v"] if given.edges else ["particle"]
+    table = table.sort_values("effect", ascending=False, kind="stable", ignore_index=True)
+    clear, kind = table[table["p_holm"] < ALPHA], "edge" if given.edges else "particle"
+    design = (
+        f"{given.trials:,} pairs of runs of {iterations:,} iterations for each {kind}, seed {seed}."
+    )
+    finding = (
+        f"Of the {len(table):,} {kind}s, {(clear['effect'] > 0.5).sum():,} clearly help the swarm "
+        f"and {(clear['effect'] < 0.5).sum():,} clearly harm it (corrected p < {ALPHA})."
+    )
+    meaning = (
+        f"effect is the chance that a run ends worse with the {kind} "
+        f"{'cut' if given.edges else 'silenced'}, so 0.5 is no effect. Its 95% interval is in "
+        "brackets, and p_holm is corrected for the number of rows."
+    )
+    shown = readable(table[[*ends, "effect", "effect_low", "effect_high", "p_holm"]])
+    print(design, shown.to_string(index=False), fill(finding, 88), fill(meaning, 88), sep="\n\n")
+    if given.out:
+        report = ss.Report(f"Knockouts on {given.graphs[0]}")
+        report.lead(finding)
+        report.text(design)
+        figure = ss.plots.knockout(table)
+        report.figure("knockout", figure, "The effect of each knockout, with its 95% interval.")
+        report.table("knockout", table, meaning)
+        report.export(Path(given.out, "exports"), given.figures)
+        print(f"\nReport: {report.save(Path(given.out, 'report.html'))}")
 
 
 def view(given: argparse.Namespace) -> None:
