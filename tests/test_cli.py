@@ -161,6 +161,7 @@ def test_view_serves_the_live_page(monkeypatch):
         ("compare mine.csv --repeat 2", "--repeat needs --step"),
         ("compare mine.csv --step 2 --weight none", "--weight cannot go with --step"),
         ("compare mine.csv --step 2", "--time COLUMN --columns ONE OTHER"),
+        ("knockout ring --out .", "holds other files"),
         ("compare ring --k 3", "--k is for --problem nk"),
         ("trace ring --iterations 3 --out flow.pdf", "must end in .html"),
         ("compare ring --trials 0", "trials must be"),

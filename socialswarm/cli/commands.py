@@ -64,6 +64,9 @@ def knockout(given: argparse.Namespace) -> None:
     from ..report.formats import readable
     from ..statistics.comparisons import ALPHA
 
+    held = given.out and [path.name for path in Path(given.out).glob("[!.]*")]
+    if held and "intact" not in held:
+        raise ValueError(f"{given.out!r} holds other files, such as {held[0]!r}; use another --out")
     swarm, problem = one_run(given)
     iterations = 1000 if given.iterations is None else given.iterations
     options = {name: getattr(given, name) for name in ("edges", "at", "on", "seed", "jobs")}
@@ -76,9 +79,10 @@ def knockout(given: argparse.Namespace) -> None:
     design = (
         f"{given.trials:,} pairs of runs of {iterations:,} iterations for each {kind}, seed {seed}."
     )
+    helpful = (clear["effect"] > 0.5).sum()
     finding = (
-        f"Of the {len(table):,} {kind}s, {(clear['effect'] > 0.5).sum():,} clearly help the swarm "
-        f"and {(clear['effect'] < 0.5).sum():,} clearly harm it (corrected p < {ALPHA})."
+        f"Of the {len(table):,} {kind}s, the tests show {helpful:,} to help the swarm and "
+        f"{len(clear) - helpful:,} to harm it (corrected p < {ALPHA})."
     )
     meaning = (
         f"effect is the chance that a run ends worse with the {kind} "
