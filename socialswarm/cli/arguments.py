@@ -102,4 +102,4 @@ def _run_options(command: Parser, several: bool = False, evaluations: bool = Tru
     ):
         add = command.add_argument_group(title, note).add_argument
         for name in options:
-            add(f"--{name.replace('_', '-')}", **options[name], **extra)
+            add(f"--{name.replace('_', '-')}", **options[name] | extra)
