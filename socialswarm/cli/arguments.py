@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import socialswarm as ss
 
@@ -95,11 +95,14 @@ def _run_options(command: Parser, several: bool = False, evaluations: bool = Tru
     add("--no-self", action="store_true", help="leave each particle out of its own neighborhood")
     add("--seed", type=int, help="(drawn and reported, or that of the folder)")
     about = "Repeat any of these to compare its values on every graph." if several else None
-    for title, note, options, extra in (
-        ("the rule and the links", about, SETTINGS, {"action": "append"}),
-        ("where a graph file is ambiguous", None, FILE_OPTIONS, {}),
-        ("contacts over time", None, CONTACT_OPTIONS, {}),
+    repeatable: dict[str, dict[str, Any]] = {
+        name: options | {"action": "append"} for name, options in SETTINGS.items()
+    }
+    for title, note, group in (
+        ("the rule and the links", about, repeatable),
+        ("where a graph file is ambiguous", None, FILE_OPTIONS),
+        ("contacts over time", None, CONTACT_OPTIONS),
     ):
         add = command.add_argument_group(title, note).add_argument
-        for name in options:
-            add(f"--{name.replace('_', '-')}", **options[name] | extra)
+        for name, options in group.items():
+            add(f"--{name.replace('_', '-')}", **options)
