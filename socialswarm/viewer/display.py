@@ -56,7 +56,7 @@ def picture(
 
 
 def png(model: SwarmModel) -> bytes:
-    """The picture that a notebook shows."""
+    """Give the picture that a notebook shows."""
     return as_png(picture(model))
 
 
@@ -73,7 +73,7 @@ def draw(on: Picture, model: SwarmModel, picked: int | None = None) -> Image:
 
 
 def blank(models: Mapping[Any, SwarmModel], **options: Any) -> Picture:
-    """An empty picture for models of one problem, by title. Options are those of `Landscape`."""
+    """Make an empty picture for models of one problem, by title, with `Landscape`'s options."""
     subjects = []
     for name, model in models.items():
         swarm, problem = model.swarm, model.problem
@@ -98,13 +98,13 @@ def blank(models: Mapping[Any, SwarmModel], **options: Any) -> Picture:
 
 
 def title(model: SwarmModel) -> str:
-    """The graph's name and size."""
+    """Give the graph's name and size."""
     name, size = model.swarm.drawing[0], model.swarm.size
     return f"{name}, " * bool(name) + counted(size, "particle")
 
 
 def snapshot(model: SwarmModel) -> Snapshot:
-    """A model after its last step."""
+    """Record a model after its last step."""
     particles, t, best = model.particles, model.iteration, model.best
     kept = _shows_kept_strings(model.swarm)
     return Snapshot(
@@ -125,12 +125,12 @@ def snapshot(model: SwarmModel) -> Snapshot:
 
 
 def curve(model: SwarmModel) -> np.ndarray:
-    """The best value after each step, with any that was planted since the last."""
+    """Give the best value after each step, with any that was planted since the last."""
     return np.array([*model.datacollector.model_vars["best_value"][:-1], model.best_value])
 
 
 def _move(particle: Particle) -> Any:
-    """The record of its move in the last step, if a rule made one."""
+    """Give the record of its move in the last step, if a rule made one."""
     move = particle.last_move
     return move if move and move.iteration == particle.model.iteration else None
 
@@ -167,7 +167,7 @@ def _places(swarm: Swarm) -> np.ndarray:
 
 
 def _imperfect(swarm: Swarm) -> frozenset[tuple[int, int]]:
-    """The edges to which an attribute gives a delay, failure or noise."""
+    """Give the edges to which an attribute gives a delay, failure or noise."""
     graph, edges = swarm.adjacency, set[tuple[int, int]]()
     for name, amounts in zip(swarm.effects, swarm.amounts(graph), strict=True):
         if isinstance(getattr(swarm, name), str):
@@ -184,7 +184,7 @@ def _roles(swarm: Swarm) -> dict[str, list[int]]:
 
 
 def _short(rule: Rule) -> str:
-    """A rule's name, with the settings that are not its defaults."""
+    """Give a rule's name, with the settings that are not its defaults."""
     fields = dataclasses.fields(rule) if dataclasses.is_dataclass(rule) else ()
     changed = [
         f"{f.name}={v!r}" for f in fields if np.any((v := getattr(rule, f.name)) != f.default)

@@ -30,7 +30,7 @@ LIBRARIES = (
 
 
 def private(thing: T) -> T:
-    """A deep copy that also has its own copies of the user's functions, classes and variables.
+    """Make a deep copy that also has its own copies of the user's functions, classes and variables.
 
     So a counter or a generator is copied wherever it is held: by an object, a closure, a class or
     a module. Whatever pickling raises is passed on.

@@ -39,6 +39,7 @@ class Landscape:
         self._last: tuple[bytes, Slice] | None = None
 
     def __call__(self, point: np.ndarray) -> Slice:
+        """Give the slice through this point. It is sampled anew only if it has changed."""
         window, held = self._window(point), np.delete(point, self.shown)
         key = window.tobytes() + held.tobytes()
         if self._last is None or self._last[0] != key:
@@ -51,7 +52,7 @@ class Landscape:
         return self._last[1]
 
     def _window(self, point: np.ndarray) -> np.ndarray:
-        """The initial range, doubled until it holds the point, with a margin; within any bounds."""
+        """Double the initial range until it holds the point; add a margin, within any bounds."""
         low, high = self.problem.start[:, self.shown]
         middle = (low + high) / 2
         half = np.where(low < high, high - middle, 1 + np.abs(middle))

@@ -64,7 +64,7 @@ FOR_BITS = {"problem": "NK, 15 bits, K = 7", "rule": "Binary"}
 
 
 def choose(choices: Choices, name: str, value: str) -> Choices:
-    """The choices with one changed. A rule for bits goes with a problem of bits, and only so."""
+    """Change one choice, and any that must follow: rules for bits go with problems of bits."""
     choices = choices | {name: value}
     on_bits = {
         "problem": PROBLEMS[choices["problem"]]().bits is not None,
@@ -76,7 +76,7 @@ def choose(choices: Choices, name: str, value: str) -> Choices:
 
 
 def models(choices: Choices) -> dict[str, SwarmModel]:
-    """A model for each network chosen. An error speaks of the menus, not of Python's settings."""
+    """Make a model for each network chosen. Errors use the menus' own words."""
     seed = choices["seed"].strip()
     if not (seed.isdecimal() and len(seed) <= 18):
         raise ValueError(f"Seed must be a whole number of up to 18 digits, not “{seed}”.")

@@ -19,7 +19,7 @@ from .isolation import Generators, private
 
 Models = SwarmModel | Mapping[Any, SwarmModel]
 
-MOST_STEPS, MEMORY = 10_000, 5e8  # steps and bytes that a playback keeps, unless told how many
+MOST_STEPS, MEMORY = 10_000, 1e9  # steps and bytes that a playback keeps, unless told how many
 
 
 class Playback:
@@ -40,7 +40,7 @@ class Playback:
         self._begin(())
 
     def changed(self, changes: Sequence[Event]) -> "Playback":
-        """The same run from its start, with these events on the way."""
+        """Give the same run from its start, with these events on the way."""
         fork = copy.copy(self)
         fork._begin(changes)
         return fork
@@ -57,7 +57,7 @@ class Playback:
         return min(iteration, model.iteration)
 
     def snapshot(self, iteration: int, following: int | None = None) -> Snapshot:
-        """A step's snapshot, with the spread so far of the discovery that has this id."""
+        """Give a step's snapshot, with the spread so far of the discovery that has this id."""
         now = self.snapshots[self.reach(iteration) - self.first]
         if following is None:
             return now
@@ -67,7 +67,7 @@ class Playback:
         return dataclasses.replace(now, spread=Spread(*np.array([reached, sources], int)))
 
     def cascade(self, discovery: int) -> list[Any]:
-        """The rows of a discovery's cascade in the steps taken; none if that cannot be known."""
+        """Give the rows of a discovery's cascade so far; none if that cannot be known."""
         if self._cascade[0] != (key := (discovery, self.model.iteration)):
             try:
                 self._cascade = key, list(self.model.trace.cascade(discovery).itertuples())
@@ -100,7 +100,7 @@ class Playback:
 
 
 def side_by_side(models: Models, steps: int | None, most: int) -> dict[str, Playback]:
-    """A playback of each model by title, if they can share a picture."""
+    """Make a playback of each model by title, if they can share a picture."""
     named = models if isinstance(models, Mapping) else {None: models}
     checks.whole("the number of models", len(named), 1, most)
     given = list(map(display.checked, named.values()))

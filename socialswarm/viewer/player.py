@@ -50,7 +50,7 @@ class Player:
         return max(run.last for run in self.runs)
 
     def twin(self) -> "Player":
-        """A player of the same runs, with controls of its own. They share the steps taken."""
+        """Make a player of the same runs, with controls of its own. They share the steps taken."""
         twin = copy.copy(self)
         twin.undo()
         return twin
@@ -174,7 +174,7 @@ class Player:
         self._picture = display.blank(models, **self._options)
 
     def _picks(self) -> list[int | None]:
-        """The picked particle in each run: the one with its label, if there is one."""
+        """Give the picked particle in each run: the one with its label, if there is one."""
         if self.picked is None:
             return [None] * len(self.runs)
         label = self.labels[self.picked]
@@ -189,7 +189,7 @@ class Player:
         self._arrange(run.changed([*earlier, change]))
 
     def _what_ifs(self) -> Frame:
-        """What can still be done to the picked particle."""
+        """Say what can still be done to the picked particle."""
         now, i = (self.fork or self.runs[0]).snapshot(self.step), self.picked
         if i is None or now.removed[i]:
             return {"silence": False, "remove": False, "cut": []}

@@ -21,7 +21,7 @@ class Stepper:
     model : SwarmModel, dict of SwarmModel, or None
         One model, or up to three by name to show side by side. None gives menus that make one.
     steps : int or None
-        How far past the model's present step it can go. None is as far as about 500 MB holds, up
+        How far past the model's present step it can go. None is as far as about 1 GB holds, up
         to 10,000 steps.
     particle : label, optional
         The particle to pick at first.
@@ -107,7 +107,7 @@ def page(model: Models | None = None, *, steps: int | None = None, **options: An
         One model, or up to three by name. Reset goes back to them as they are now. With none, the
         page has menus for the network, the problem, the rule, the links and the seed.
     steps : int, optional
-        How far it can go. By default, as far as about 500 MB holds, up to 10,000 steps.
+        How far it can go. By default, as far as about 1 GB holds, up to 10,000 steps.
     **options
         `coordinates` and `contours`, as in `picture`.
 

@@ -25,7 +25,7 @@ EVENTS = {
 
 
 def introduction(model: SwarmModel) -> str:
-    """What a first-time viewer is looking at."""
+    """Say what a first-time viewer is looking at."""
     problem = model.problem
     return (
         f"Each dot of the network is a particle that searches for the "
@@ -66,7 +66,7 @@ def _links(swarm: Swarm) -> list[str]:
 
 
 def _events(events: list[Event], t: int) -> list[str]:
-    """The latest of the events that have taken effect, or do so in the next step."""
+    """Give the latest of the events that have taken effect, or do so in the next step."""
     due = sorted((event for event in events if event.step <= t + 1), key=lambda event: event.step)
     return [
         f"From step {event.step:,}, {EVENTS.get(type(event), '{0}').format(event, **vars(event))}."

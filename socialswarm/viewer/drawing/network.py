@@ -92,7 +92,7 @@ class NetworkPanel(Panel):
         return self.ax.plot(*pen.reshape(-1, 2).T, **style)
 
     def _cut(self, adjacency: Adjacency) -> np.ndarray:
-        """The edges of the first graph that an intervention took out."""
+        """Give the edges of the first graph that an intervention took out."""
         first, n = self.subject.adjacency, len(self.xy)
         if self.subject.rewired or adjacency is first:
             return np.empty((0, 2), int)
@@ -163,7 +163,7 @@ class NetworkPanel(Panel):
                 self.marks.append(self.ax.text(x, y, text, color=color, **CALL_OUT))
 
     def _box(self, i: int) -> Bbox:
-        """The room that a particle takes, in points."""
+        """Give the room that a particle takes, in points."""
         return Bbox(self.xy[i] * self.unit + np.array([[-0.5], [0.5]]) * self.size)
 
     def _label(self, adjacency: Adjacency) -> PathCollection:
@@ -215,6 +215,6 @@ class NetworkPanel(Panel):
 
 
 def _edges(adjacency: Adjacency) -> np.ndarray:
-    """A row an edge; an undirected one stands once."""
+    """Give a row an edge; an undirected one stands once."""
     edges = np.column_stack([adjacency.sources, adjacency.targets]).astype(int)
     return edges if adjacency.directed else edges[edges[:, 0] < edges[:, 1]]

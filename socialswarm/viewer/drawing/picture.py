@@ -124,7 +124,7 @@ class Picture:
         return Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
 
     def _axes(self, left: float, bottom: float, width: float, height: float) -> Axes:
-        """New axes, placed in inches."""
+        """Make new axes, placed in inches."""
         w, h = self.figure.get_size_inches()
         ax = self.figure.add_axes((left / w, (bottom + FOOT) / h, width / w, height / h))
         ax.tick_params(labelsize=8, length=2, pad=2)
@@ -166,20 +166,20 @@ class Picture:
 
 
 def _lines(keys: list[str], width: int) -> str:
-    """The keys in lines of up to `width` characters, none of them split."""
+    """Give the keys in lines of up to `width` characters, none of them split."""
     whole = "    ".join(key.replace(" ", "\N{NO-BREAK SPACE}") for key in keys)
     return textwrap.fill(whole, width, break_on_hyphens=False, max_lines=3, placeholder=" …")
 
 
 def as_png(image: Image.Image) -> bytes:
-    """A small PNG file of a picture."""
+    """Make a small PNG file of a picture."""
     file = io.BytesIO()
     reduced(image, 256).save(file, "png")
     return file.getvalue()
 
 
 def reduced(image: Image.Image, colors: int) -> Image.Image:
-    """The image in so many colors, of which one is pure white."""
+    """Give the image in so many colors, of which one is pure white."""
     image = image.quantize(colors, Image.Quantize.FASTOCTREE)
     palette = np.reshape(image.getpalette() or [], (-1, 3))
     palette[palette.sum(axis=1).argmax()] = 255

@@ -17,12 +17,12 @@ def places(graph: nx.Graph) -> np.ndarray:
 
 
 def gap(xy: np.ndarray) -> float:
-    """The usual distance from a node to the nearest other."""
+    """Give the usual distance from a node to the nearest other."""
     return float(np.median(np.minimum(KDTree(xy).query(xy, [2])[0], 1)))
 
 
 def _spaced(xy: np.ndarray) -> np.ndarray:
-    """The layout with room for arrows: a full circle zigzags, and nodes that touch move apart."""
+    """Make room for arrows: a full circle zigzags, and nodes that touch move apart."""
     n, on_circle = len(xy), np.abs(np.hypot(*xy.T) - 1) < 0.01
     if n > 32 and on_circle.mean() > 0.9:
         order = np.argsort(np.arctan2(*xy.T))

@@ -18,6 +18,8 @@ BANDS = ListedColormap([str(gray) for gray in np.linspace(1, 0.62, 8)]).with_ext
 
 
 class SpacePanel(Panel):
+    """Draws where one run's particles are."""
+
     def __init__(self, ax: Axes, labels: Sequence[Hashable]) -> None:
         super().__init__(ax)
         self.labels = labels
@@ -25,6 +27,7 @@ class SpacePanel(Panel):
         self._ground: list[Any] = []
 
     def draw_bits(self, now: Snapshot, picked: int | None, what: str) -> None:
+        """Draw a row of bits for each particle."""
         self.wipe()
         ax, (n, bits) = self.ax, now.positions.shape
         blend = "nearest" if max(n, bits) <= ax.bbox.width else "auto"  # where bits share a pixel
@@ -44,6 +47,7 @@ class SpacePanel(Panel):
     def draw_landscape(
         self, ground: Slice, now: Snapshot, colors: np.ndarray, picked: int | None
     ) -> None:
+        """Draw the particles on a slice of the objective."""
         self.wipe()
         if ground is not self._slice:
             self._draw_ground(ground, now)

@@ -38,7 +38,7 @@ class Scale:
         return np.where(np.isfinite(values), rise if self.maximize else 1 - rise, np.nan)
 
     def ticks(self) -> tuple[np.ndarray, list[str]]:
-        """Some shades, and the values that they stand for."""
+        """Give some shades, and the values that they stand for."""
         if np.isnan(self.low):
             return np.empty(0), []
         values = np.unique((np.geomspace if self.log else np.linspace)(self.low, self.high, 3))
@@ -59,6 +59,7 @@ class Panel:
         self.marks: list[Artist] = []
 
     def wipe(self) -> None:
+        """Take away the last drawing's marks."""
         while self.marks:
             self.marks.pop().remove()
 
@@ -70,16 +71,18 @@ class Panel:
     def particles(
         self, xy: np.ndarray, size: float, colors: np.ndarray, improved: np.ndarray, **style: Any
     ) -> None:
+        """Draw particles, with a rim around those that improved."""
         rims = np.where(improved[:, None], to_rgba(IMPROVED), to_rgba("0.2"))
         widths = np.where(improved, np.clip(size / 7, 0.9, 2.0), 0.4)
         self.dots(xy, size, color=colors, edgecolor=rims, linewidth=widths, **style)
 
     def pick(self, xy: np.ndarray, size: float) -> None:
+        """Ring the picked particle."""
         self.dots(xy, size + 7, color="none", edgecolor=PICKED, linewidth=2, zorder=6)
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    """A number with its noun, as in "1 step" and "2 steps"."""
+    """Give a number with its noun, as in "1 step" and "2 steps"."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 

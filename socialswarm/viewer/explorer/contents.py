@@ -100,7 +100,7 @@ class Contents:
         return _small(id=line["id"]) | {"weight": line["weight"].to_numpy()}
 
     def _influence(self) -> pd.DataFrame:
-        """A row a particle, led by those on whose discoveries the final best was built most."""
+        """Give a row a particle, led by those that the final best was built on most."""
         shares = ["ancestry_share", "discovery_share", "share"]
         table = self.trace.influence()[shares].assign(name=self.names, index=self._index.values())
         return table.sort_values(shares, ascending=False)
@@ -131,7 +131,7 @@ class Contents:
         return _small(origin=origin, discovery=made, source=source)
 
     def _edges(self) -> Table:
-        """The edges of each new graph, under its first step. One with none has the edge (0, 0)."""
+        """Give the edges of each new graph, under its first step. An empty one has (0, 0)."""
         trace, steps = self.trace, sorted({1, *self.trace.rewirings})
         steps = [t for t in steps if t <= max(1, trace.iterations)]
         size = max(trace.graph(t).number_of_edges() for t in _some(steps, 3))

@@ -85,7 +85,7 @@ TABLES = {
 
 
 def page(contents: Contents, title: str) -> str:
-    """The whole page as HTML."""
+    """Make the whole page as HTML."""
     shown = {
         name: bk.ColumnDataSource({field: [] for field in fields.split()}, name=name)
         for name, fields in SHOWN.items()
@@ -149,7 +149,7 @@ def page(contents: Contents, title: str) -> str:
 
 
 def _opening(contents: Contents, title: str) -> str:
-    """The heading, the main findings, and what was thinned."""
+    """Give the heading, the main findings, and what was thinned."""
     trace, top = contents.trace, contents.influence.iloc[0]
     best = trace.discoveries.loc[contents.best]
     sentences = [

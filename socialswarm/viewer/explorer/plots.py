@@ -31,7 +31,7 @@ def _points(plot: Any, x: str, y: str, tip: str, **style: Any) -> None:
 
 
 def network(shown: dict[str, bk.ColumnDataSource]) -> Any:
-    """The particles, their edges, and arrows for who told whom."""
+    """Plot the particles, their edges, and arrows for who told whom."""
     title = "Point at a particle for its name, or zoom in; click to pick it"
     plot = _figure(title, 480, "pan,wheel_zoom,zoom_in,reset", match_aspect=True)
     plot.axis.visible = plot.grid.visible = False
@@ -57,7 +57,7 @@ def network(shown: dict[str, bk.ColumnDataSource]) -> Any:
 
 
 def spread(source: bk.ColumnDataSource) -> Any:
-    """The order in which particles were reached, against the delay."""
+    """Plot the order in which particles were reached, against the delay."""
     plot = _figure("The spread of the discovery", 240, y_axis_label="particles reached")
     plot.xaxis.axis_label = "steps after it was found (log scale)"
     delays = [0, 1, *(k * 10**e for e in range(7) for k in (3, 10))]
@@ -71,7 +71,7 @@ def spread(source: bk.ColumnDataSource) -> Any:
 
 
 def curve(contents: Contents, source: bk.ColumnDataSource, clock: bk.Span) -> Any:
-    """The swarm's best over time."""
+    """Plot the swarm's best over time."""
     values = contents.trace.discoveries["value"].to_numpy()[contents.records["id"]]
     logarithmic = values.min() > 0 and values.max() > 100 * values.min()
     plot = _figure(
