@@ -13,9 +13,12 @@ def records(trace: Recording) -> np.ndarray:
     """
     ids = np.flatnonzero(trace.costs == np.minimum.accumulate(trace.costs))
     t, cost = trace.events.iteration[ids], trace.costs[ids]
-    priority = priorities(trace.seed, len(trace.nodes))[0, trace.events.particle[ids]]
-    ids = ids[np.lexsort((priority, cost, t))][np.diff(t, prepend=-1) > 0]
-    return ids[trace.costs[ids] < np.append(np.inf, trace.costs[ids])[:-1]]
+    if (cost[1:] == cost[:-1]).any():  # put the winner of each tie last
+        priority = priorities(trace.seed, len(trace.nodes))[0, trace.events.particle[ids]]
+        ids = ids[np.lexsort((-priority, -cost, t))]
+    last = t != np.append(t[1:], -1)
+    ids, cost = ids[last], cost[last]
+    return ids[cost < np.append(np.inf, cost[:-1])]
 
 
 def leading(trace: Recording) -> np.ndarray:

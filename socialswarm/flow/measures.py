@@ -1,4 +1,12 @@
-"""One number from a trace: what `Study(flow=True)` adds as columns. NaN where none is defined."""
+"""One number from a trace: what `Study(flow=True)` adds as columns. NaN where none is defined.
+
+Each function takes a `Trace` and gives a float. Users reach them by name, through `MEASURES`.
+
+>>> import socialswarm as ss
+>>> trace = ss.run(ss.Swarm(ss.topologies.gbest(1)), ss.problems.sphere(2), 9, trace=True).trace
+>>> MEASURES["leader_changes"](trace)
+0.0
+"""
 
 from collections.abc import Callable
 
@@ -13,7 +21,8 @@ def spread_speed(trace: Trace) -> float:
     """Measure how fast the final best and its chain of parents spread, by lineage.
 
     The mean of 1 / delay over those discoveries and all particles but the finder. A particle that
-    is never reached counts as 0, and one reached within the same step as 1.
+    is never reached counts as 0, and one reached within the same step as 1. It is NaN if some of
+    that descent cannot be known.
     """
     if not len(trace.records):
         return np.nan

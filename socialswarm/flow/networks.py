@@ -42,7 +42,7 @@ def influence_graph(trace: Recording, first: int, last: int) -> nx.DiGraph:
 
 
 def _nodes(trace: Recording, step: int) -> list[tuple[Any, dict[str, Any]]]:
-    data = trace.adjacency_at(step).node_data or trace.node_data or [{}] * len(trace.nodes)
+    data: Any = trace.adjacency_at(step).node_data or trace.node_data or [{}] * len(trace.nodes)
     return list(zip(trace.nodes, data, strict=True))
 
 

@@ -74,7 +74,8 @@ def load(kind: type[R], path: str | os.PathLike[str]) -> R:
 def _fields(header: dict[str, Any], archive: Any) -> dict[str, Any]:
     nodes = tuple(map(decode, header["nodes"]))
     tables = [
-        table and tuple(dict(map(decode, d)) for d in table) for table in header["attributes"]
+        table and tuple({decode(k): decode(v) for k, v in d} for d in table)
+        for table in header["attributes"]
     ]
     node_data, *data = (tables[k] for k in archive["attributes"])
     sources, targets, weights = archive["sources"], archive["targets"], archive["weights"]

@@ -51,7 +51,7 @@ def knockout(table: pd.DataFrame, ax: Axes | None = None, *, against: str | None
     names = [plain(" – ".join(map(str, row))) for row in table[ends].astype(object).to_numpy()]
     effect, low, high = (table[name].to_numpy() for name in needed[-4:-1])
     clear = table["p_holm"].to_numpy() < ALPHA
-    colors = np.where(clear, COLORS[0], GRAY)
+    colors = np.where(clear, COLORS[0], GRAY).tolist()
     if against is None:
         ax, x, y = (
             axes(ax, (6.4, 1.6 + 0.14 * min(len(table), ROWS))),
