@@ -133,8 +133,9 @@ def _side_by_side(a: SwarmModel, b: SwarmModel, steps: int) -> Difference:
 
 def differs(ours: Any, theirs: Any) -> np.ndarray:
     """Mark the particles that differ. Each side has its positions, velocities and bests."""
-    unequal = [(a != b) & ((a == a) | (b == b)) for a, b in zip(ours, theirs, strict=True)]
-    return np.any(unequal, axis=(0, -1))  # two NaNs count as equal
+    # Two NaNs count as equal.
+    unequal = ((a != b) & ((a == a) | (b == b)) for a, b in zip(ours, theirs, strict=True))
+    return np.any([coordinates.any(axis=-1) for coordinates in unequal], axis=0)
 
 
 def _apart(a: SwarmModel, b: SwarmModel) -> np.ndarray:

@@ -126,10 +126,10 @@ def causal_spread(
     swarm = as_swarm(swarm)
     if particle is not None and particle not in swarm.nodes:
         raise KeyError(f"the graph has no node {particle!r}")
-    choice = Choice(after, after + steps, None if particle is None else swarm.nodes.index(particle))
+    choice = Choice(after, after + steps, steps, swarm.adjacency.index.get(particle))
     whose = "record" if particle is None else f"discovery of {particle!r}"
     runs = {f"seed {seed}, first {whose} from {after}": (swarm, seed) for seed in chosen}
-    study = WithholdingStudy(runs, as_problem(problem), choice, steps)
+    study = WithholdingStudy(runs, as_problem(problem), choice)
     results = completed(
         study, folder, jobs=jobs, executor=executor, engine=engine, progress=progress
     )
@@ -206,7 +206,7 @@ def effect_of(
     names = [f"seed {trace.seed}, discovery {discovery}, future {k}" for k in range(futures)]
     swarms = [swarm, *(swarm.replace(events=[*swarm.events, Reseed(s, t + 1)]) for s in seeds[1:])]
     runs = {name: (future, trace.seed) for name, future in zip(names, swarms, strict=True)}
-    study = WithholdingStudy(runs, problem, Choice(t, t, discovery=discovery), steps)
+    study = WithholdingStudy(runs, problem, Choice(t, t, steps, discovery=discovery))
     results = completed(
         study, folder, jobs=jobs, executor=executor, engine=engine, progress=progress
     )

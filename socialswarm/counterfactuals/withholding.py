@@ -1,7 +1,6 @@
 """A study whose every trial also runs with one of its discoveries withheld."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -18,9 +17,8 @@ from ..studies import Study
 from ..swarm import Swarm, Withhold
 from .forks import differs
 
-FACTS = ("discovery", "found_at", "finder", "found_value", "first_heard")
+FACTS = ("discovery", "found_at", "finder", "first_heard", "found_value")
 DELAYS = ("lineage", "catch_up", "catch_up_withheld", "changed")
-COMPARED = ("distance", *DELAYS, "gain")
 
 
 @dataclass(frozen=True)
@@ -29,49 +27,81 @@ class Choice:
 
     first: int
     last: int
+    steps: int  # for which it is followed
     particle: int | None = None  # by default, it must be a new swarm best
     discovery: int | None = None
 
-    def fact(self, name: str, trace: Trace) -> float:
-        """Give one of the `FACTS` of that discovery; NaN if there is none."""
-        (t, finder, value, _), ids = trace.events, trace.records
+    def flow(self) -> dict[str, Callable[[Trace], Any]]:
+        """Give the columns of a trial. They are NaN if it made no such discovery."""
+        return {
+            **{name: partial(self._fact, name) for name in FACTS},
+            "distance": self._distance,
+            "lineage": self._lineage,
+            **dict.fromkeys(DELAYS[1:], _blank),  # `_PairedTask` fills these, and the gain
+            "gain": lambda _: np.nan,
+        }
+
+    def _chosen(self, trace: Trace) -> list[int]:
+        (t, finder, _, _), ids = trace.events, trace.records
         if self.discovery is not None:
             ids = np.array([self.discovery])
         elif self.particle is not None:
             ids = np.flatnonzero(finder == self.particle)
-        for k in ids[(self.first <= t[ids]) & (t[ids] <= self.last)][:1]:
-            return float((k, t[k], finder[k], value[k], trace.first_heard(k))[FACTS.index(name)])
+        return ids[(self.first <= t[ids]) & (t[ids] <= self.last)][:1].tolist()
+
+    def _fact(self, name: str, trace: Trace) -> float:
+        t, finder, value, _ = trace.events
+        for k in self._chosen(trace):
+            return float((k, t[k], finder[k], trace.first_heard(k), value[k])[FACTS.index(name)])
         return np.nan
+
+    def _distance(self, trace: Trace) -> np.ndarray:
+        for k in self._chosen(trace):
+            end = trace.events.iteration[k] + self.steps
+            return cascades.distances(trace, k, np.full(len(trace.nodes), end))
+        return _blank(trace)
+
+    def _lineage(self, trace: Trace) -> np.ndarray:
+        t, particle, _, _ = trace.events
+        for k in self._chosen(trace):
+            try:
+                ids = cascades.arrivals(trace, k, cascades.members(trace, k, "lineage"))
+            except UnknownDescent:
+                break
+            delay = np.full(len(trace.nodes), np.inf)
+            delay[particle[ids]] = t[ids] - t[k]
+            return np.where(delay > self.steps, np.inf, delay)
+        return _blank(trace)
 
 
 class WithholdingStudy(Study):
-    """One trial of each swarm, from a seed of its own, compared for `steps` after its discovery."""
+    """One trial of each swarm, from a seed of its own, with and without the chosen discovery."""
 
-    def __init__(
-        self, runs: Mapping[str, tuple[Swarm, int]], problem: Any, choice: Choice, steps: int
-    ) -> None:
-        self._seeds = [seed for _, seed in runs.values()]
-        self._task = partial(_PairedTask, steps=steps)
-        end = choice.last + steps
+    def __init__(self, runs: Mapping[str, tuple[Swarm, int]], problem: Any, choice: Choice) -> None:
+        self._seeds = np.array([seed for _, seed in runs.values()], np.uint64)
+        self._task = partial(_PairedTask, steps=choice.steps)
+        end = choice.last + choice.steps
         swarms = {name: until(swarm, end) for name, (swarm, _) in runs.items()}
-        flow = {name: partial(choice.fact, name) for name in FACTS}
-        flow |= {name: partial(_not_yet, name) for name in COMPARED}
-        options: dict[str, Any] = {"checkpoints": [end], "flow": flow, "graph_measures": False}
-        super().__init__(swarms, [problem], 1, end, seed=0, **options)
+        kept: dict[str, Any] = {
+            "checkpoints": [end],
+            "flow": choice.flow(),
+            "graph_measures": False,
+        }
+        super().__init__(swarms, [problem], 1, end, seed=0, **kept)
 
     def _identify(self) -> pa.Table:
-        identity, seeds = super()._identify(), np.array(self._seeds, np.uint64)
-        return identity.set_column(identity.column_names.index("seed"), "seed", [seeds])
+        identity = super()._identify()
+        return identity.set_column(identity.column_names.index("seed"), "seed", [self._seeds])
 
 
 def until(swarm: Swarm, end: int) -> Swarm:
     """Give the swarm without the events after step `end`."""
-    return swarm.replace(events=[event for event in swarm.events if event.step <= end])
+    events = [event for event in swarm.events if event.step <= end]
+    return swarm if len(events) == len(swarm.events) else swarm.replace(events=events)
 
 
-def _not_yet(name: str, trace: Trace) -> Any:
-    """Hold the place of a column that `_PairedTask` fills."""
-    return np.full(() if name == "gain" else len(trace.nodes), np.nan)
+def _blank(trace: Trace) -> np.ndarray:
+    return np.full(len(trace.nodes), np.nan)
 
 
 @dataclass(frozen=True)
@@ -83,66 +113,40 @@ class _PairedTask(Task):
         # A study checks the user's code by trials with no flow, and so with no discovery.
         chosen = np.flatnonzero(columns.get("discovery", np.empty(0)) >= 0)
         if len(chosen):
-            facts = {name: columns[name][chosen] for name in FACTS}
-            for k, compared in zip(chosen, self._pairs(chosen, facts, heartbeat), strict=True):
-                for name, value in compared.items():
-                    columns[name][k] = value
+            _, t, finder, heard = (columns[name][chosen].astype(int) for name in FACTS[:4])
+            cost = self.problems[0].sign * columns["found_value"][chosen]
+            pair = self._start(chosen, t, finder, heard)
+            for name, values in _compare(pair, t, cost, self.steps, heartbeat).items():
+                columns[name][chosen] = values
         return columns
 
-    def _pairs(
-        self, chosen: np.ndarray, facts: dict[str, np.ndarray], heartbeat: Callable[[], Any]
-    ) -> Iterator[dict[str, Any]]:
-        """Run the chosen trials with and without the telling, side by side, and compare each."""
-        ids, t, finder, heard = (facts[k].astype(int) for k in FACTS if k != "found_value")
-        swarms: list[Any] = [self.algorithms[k] for k in chosen]
-        secretive = [
-            swarm.replace(events=[*swarm.events, Withhold(swarm.nodes[i], when, at)])
-            for swarm, i, when, at in zip(swarms, finder, t, heard, strict=True)
+    def _start(self, chosen: np.ndarray, *secrets: np.ndarray) -> list[Any]:
+        """Start two batches of the chosen trials: one that tells, and one that withholds."""
+        told: list[Any] = [self.algorithms[k] for k in chosen]
+        withheld = [
+            swarm.replace(events=[*swarm.events, Withhold(swarm.nodes[finder], t, at)])
+            for swarm, t, finder, at in zip(told, *secrets, strict=True)
         ]
         problems, seeds = [self.problems[k] for k in chosen], self.seeds[chosen]
-        both: list[Any] = [
-            engines.start(self.engine, s, problems, seeds, True) for s in (swarms, secretive)
-        ]
-        changed = np.full((len(chosen), swarms[0].size), np.inf)
-        watched, end = range(t.min(), t.max() + self.steps + 1), self.budget.amount + 1
-        cuts = sorted({0, 1, *watched, watched.stop, end})
-        for start, stop in pairwise(cuts):
-            heartbeat()
-            for engine in both:
-                engine.advance(start, stop - start, None)
-            if start in watched:
-                now = differs(*((engine.x, engine.v, engine.p) for engine in both))
-                changed = np.where(now, np.minimum(changed, (start - t)[:, None]), changed)
-        for k, discovery in enumerate(ids):
-            told, withheld = (engine.take_trace(k) for engine in both)
-            if told.events.value[discovery : discovery + 1] != facts["found_value"][k]:
-                raise ValueError("the run did not repeat: does the objective hold hidden state?")
-            yield _compare(told, withheld, discovery, self.steps, changed[k])
+        return [engines.start(self.engine, s, problems, seeds, False) for s in (told, withheld)]
 
 
 def _compare(
-    told: Trace, withheld: Trace, discovery: int, steps: int, changed: np.ndarray
-) -> dict[str, Any]:
-    """Give the `COMPARED` columns of one pair of runs."""
-    n, t, cost = len(told.nodes), int(told.events.iteration[discovery]), told.costs[discovery]
-    delays = {
-        "lineage": np.full(n, np.nan),
-        "catch_up": _joined(told, told.costs <= cost, t),
-        "catch_up_withheld": _joined(withheld, withheld.costs <= cost, t),
-        "changed": changed,
-    }
-    with suppress(UnknownDescent):
-        delays["lineage"] = _joined(told, cascades.members(told, discovery, "lineage"), t)
-    with_it, without = (r.costs[r.events.iteration <= t + steps].min() for r in (told, withheld))
-    return {
-        **{name: np.where(delay > steps, np.inf, delay) for name, delay in delays.items()},
-        "distance": cascades.distances(told, discovery, np.full(n, t + steps)),
-        "gain": without - with_it,
-    }
-
-
-def _joined(trace: Trace, member: np.ndarray, t: int) -> np.ndarray:
-    """Give each particle's delay from iteration `t` to its first member; NaN if that was before."""
-    delay = np.full(len(trace.nodes), np.inf)
-    np.minimum.at(delay, trace.events.particle[member], trace.events.iteration[member] - t)
-    return np.where(delay < 0, np.nan, delay)
+    pair: list[Any], t: np.ndarray, cost: np.ndarray, steps: int, heartbeat: Callable[[], Any]
+) -> dict[str, np.ndarray]:
+    """Step two batches side by side, for `steps` after each trial's discovery in iteration `t`."""
+    delays = np.full((3, *pair[0].best_costs.shape), np.inf)
+    best = np.full((2, len(t)), np.inf)
+    # Until the first discovery the batches are equal, so those steps are taken in long strides.
+    starts = {0, *range(1, t.min(), 100), *range(t.min(), t.max() + steps + 2)}
+    for start, stop in pairwise(sorted(starts)):
+        heartbeat()
+        for engine in pair:
+            engine.advance(start, stop - start, None)
+        delay, costs = stop - 1 - t, np.array([engine.best_costs for engine in pair])
+        changed = differs(*((engine.x, engine.v, engine.p) for engine in pair))
+        reached = np.array([*(costs <= cost[:, None]), changed]) & (delay <= steps)[:, None]
+        np.minimum(delays, delay[:, None], out=delays, where=reached)
+        np.minimum(best, costs.min(axis=2), out=best, where=delay <= steps)
+    delays[delays < 0] = np.nan  # it was as good before
+    return dict(zip(DELAYS[1:], delays, strict=True)) | {"gain": best[1] - best[0]}
