@@ -23,6 +23,9 @@ class Edges(NamedTuple):
     amounts: np.ndarray  # a row for each of `Swarm.effects`
     include_self: bool
     complete: bool  # everyone hears the best, so no edge is listed
+    # If asked for, the same edges by source: a row each, with the edge and its listener.
+    out: np.ndarray = np.empty((0, 2), np.intp)
+    out_indptr: np.ndarray = np.empty((0, 0), np.intp)
 
     @classmethod
     def of(cls, swarm: Swarm, trials: Sequence[tuple[Adjacency, frozenset[int]]]) -> "Edges":
@@ -48,6 +51,17 @@ class Edges(NamedTuple):
             amounts = amounts.take(e, axis=1)
         indptr = np.searchsorted(listeners, firsts[:, None] + np.arange(n + 1))
         return cls(graph, indptr, sources, weights, amounts, swarm.include_self, complete)
+
+    def with_out_edges(self) -> "Edges":
+        """Give the edges with `out` filled in."""
+        if len(self.out) == len(self.sources):
+            return self
+        graphs, n = len(self.indptr), self.indptr.shape[1] - 1
+        rows = np.arange(graphs * n).repeat(np.diff(self.indptr).ravel())
+        speakers = rows - rows % n + self.sources
+        order = speakers.argsort(kind="stable")
+        indptr = np.searchsorted(speakers[order], n * np.arange(graphs)[:, None] + np.arange(n + 1))
+        return self._replace(out=np.column_stack([order, rows[order] % n]), out_indptr=indptr)
 
     def with_room(self, links: int) -> "Edges":
         """Give each trial its own copy, which ends in room for so many links from each particle."""

@@ -71,6 +71,26 @@ class Pupil(ss.VectorRule):
         return me.x + v, v, used
 
 
+@dataclass(frozen=True)
+class Dancer(ss.VectorRule):
+    """Uses each operation that compiles without allocating."""
+
+    particle_draws = 1
+
+    def state(self, d):
+        return {"last": np.ones(d)}
+
+    def move(self, me, heard, r, u, t):
+        k = int(u[0] * len(heard.costs)) if heard.best >= 0 else -1
+        q = heard.positions[k] if k >= 0 else me.state.last
+        near = (np.abs(q - me.x) < 1) & (me.coordinates != 1) | (r[0] >= 0.9)
+        pull = np.where(near, -(me.x - q), np.minimum(me.g, me.p) - me.x) + near * 0.01
+        shake = ss.arithmetic.normal(r[0], r[1]) * ss.arithmetic.exp(-r[1]) / np.sqrt(r[0] + t)
+        v = ss.arithmetic.clamp(0.5 * me.v + pull + shake * ss.arithmetic.norm(pull), -2.0, 2.0)
+        me.state.last[:] = np.floor(v) + me.p[-1] + ss.arithmetic.total(me.state.last) / 99
+        return me.x + v, v, k
+
+
 def in_python(x):
     return np.inf if x[0] > 2 else float(np.floor(x @ x))
 
@@ -116,6 +136,7 @@ CASES = {
         ss.Constriction(),
         ALL_LINKS | {"vmax": [2], "roles": [[Pupil(), ss.FullyInformed(), Pupil(4)]]},
     ),
+    "vectors": (lambda s: bounded(p.sphere(11)), Dancer(), {}),
     "python": (lambda s: PYTHON, ss.Constriction(), {}),
     "noisy": (lambda s: NOISY, ss.Constriction(), {}),
 }

@@ -15,7 +15,7 @@ from ..base import Bulk
 from ..edges import Edges
 from ..vectorized import NumpyEngine
 from . import jit
-from .arguments import DRAWS, Goal, Room, Rules
+from .arguments import COORDINATES, DRAWS, Goal, Room, Rules
 from .kernel import build
 from .layout import aligned, padded
 from .objectives import lay_out
@@ -104,21 +104,24 @@ class CompiledEngine(Bulk):
         self._data = lay_out(self.objective, spec.width) if spec.objective else None
         self._points, self._costs = np.empty((handed, spec.d)), np.empty(handed)
         self._rows = np.empty(handed, np.intp)
-        listed = n + 1 if any(rule.particle_draws is not None for rule in rules) else 0
+        blurs = any(effect.blur for effect in self.swarm.effects.values())
         self._room = Room(
             keys=np.empty(len(spec.purposes), np.uint64),
             bits=aligned((2 * spec.width,), 2560).view(np.uint64),
             vectors=aligned((DRAWS + 4, spec.width), 3584),
             via=np.full(n, -1),
+            known=np.full((n, 2), -1),
             better=np.empty(n + 1, np.uint64),
             heard=np.empty(n + 1, np.uint64),
             heard_via=np.empty(n + 1, np.intp),
+            costs=np.empty(n + 1),
+            owners=np.empty(n + 1, np.intp),
             marks=np.zeros(n // 64 + 1, np.uint64),
-            positions=np.empty((listed, spec.d)),
-            costs=np.empty(listed),
-            owners=np.empty(listed, np.intp),
-            uses=np.zeros(listed, np.intp),
+            uses=np.zeros(n + 1, np.intp),
+            blurred=np.empty((n * blurs, spec.width)),
+            counting=np.arange(n, dtype=np.uint64),
         )
+        self._room.vectors[COORDINATES] = np.arange(spec.width)
 
     @property
     def rewires_between_steps(self) -> bool:
@@ -130,6 +133,13 @@ class CompiledEngine(Bulk):
 
     def begin(self, t: int, steps: int, allowance: np.ndarray | None) -> int:
         steps = super().begin(t, steps, allowance)
+        spec = self.spec
+        if (
+            steps >= 8
+            and spec.objective
+            and not (spec.attentive or spec.keeps_offers or spec.redraws)
+        ):
+            self.edges = self.edges.with_out_edges()
         self._call, self._told = None, -1  # the turn whose costs the kernel has yet to see
         return steps
 

@@ -42,15 +42,17 @@ class Room(NamedTuple):
     bits: np.ndarray  # random ones for a row
     vectors: np.ndarray  # see the constants below
     via: np.ndarray  # for each particle, the edge by which it heard its guide; -1 for its own
+    known: np.ndarray  # the same row and edge over perfect links, kept up to date by `Edges.out`
     better: np.ndarray  # the particles that improved in this turn
-    heard: np.ndarray  # the rows of the bests that one particle hears,
-    heard_via: np.ndarray  # and their edges
-    marks: np.ndarray  # a bit for each of them, for attention
-    # The same for a second-level rule, with how often it used each.
-    positions: np.ndarray
+    # A list of the bests that one particle hears.
+    heard: np.ndarray  # their rows
+    heard_via: np.ndarray
     costs: np.ndarray
     owners: np.ndarray
-    uses: np.ndarray
+    marks: np.ndarray  # a bit for each, for attention
+    uses: np.ndarray  # how often a second-level rule used each
+    blurred: np.ndarray  # their positions
+    counting: np.ndarray  # 0, 1, 2, ...
 
 
 class Turn(NamedTuple):
@@ -61,6 +63,9 @@ class Turn(NamedTuple):
     graph: np.uint64
     entry: np.uint64  # the log's entry for that particle in this step
     all_audible: bool  # every edge is sure to carry a best
+    knows: bool  # `Room.known` is up to date
 
 
-BLEND, NEW_X, NEW_V, DRAWS = range(4)  # rows of `Room.vectors`; DRAWS is the first of 4
+BLEND, NEW_X, NEW_V, COORDINATES, DRAWS = range(
+    5
+)  # rows of `Room.vectors`; DRAWS is the first of 4

@@ -43,6 +43,14 @@ def precedes(a, b):
 
 
 @formula
+def _better(place, news, best, cost, stamp):
+    """The place, cost and stamp of the better of some news and the best so far."""
+    found = np.float64(news.imag).view(np.int64)  # orders as the float does
+    ahead = (news.real < cost) | ((news.real == cost) & (found < stamp))
+    return place if ahead else best, min(cost, news.real), found if ahead else stamp
+
+
+@formula
 def draw_links(key, links, n, edges, graph):
     """Write the edges of `AdaptiveRandom` over a trial's. One may repeat, which changes nothing."""
     indptr, end = edges.indptr[graph], edges.indptr[graph, n]
@@ -69,7 +77,7 @@ def draw_links(key, links, n, edges, graph):
 
 
 def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
-    """Give `best`, `gather` and `position`, with the spec's link effects compiled in."""
+    """Give the functions that listen, with the spec's link effects compiled in."""
     age_of, blur = _ages(spec, inline), _blurs(spec, inline)
     attentive, keeps_offers, redraws = spec.attentive, spec.keeps_offers, spec.redraws
     aging = any(EFFECTS[name].age for name in spec.effects)
@@ -99,11 +107,8 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
             row = turn.base + uint64(edges.sources[e])
             if with_links:
                 row = offer(state, edges, room, turn, i, e)
-            news = state.standing[row]
-            found = np.float64(news.imag).view(np.int64)  # orders as the float does
-            ahead = (news.real < cost) | ((news.real == cost) & (found < stamp))
-            guide, via = int64(row) if ahead else guide, int64(e) if ahead else via
-            cost, stamp = min(cost, news.real), found if ahead else stamp
+            chosen, cost, stamp = _better(int64(row), state.standing[row], guide, cost, stamp)
+            guide, via = chosen, via if chosen == guide else int64(e)
         return guide, via
 
     @inline
@@ -134,7 +139,17 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         """List all that i hears in `room`, in order of source. Give the count, and the best."""
         own, indptr = turn.base + i, edges.indptr[turn.graph]
         start, end = uint64(indptr[i]), uint64(indptr[i + ONE])
-        count = int64(end - start)
+        count, waiting = (
+            int64(end - start),
+            edges.include_self and state.standing[own].real < np.inf,
+        )
+        if turn.knows and turn.all_audible and waiting and count == state.n - 1:  # everyone
+            for k in range(uint64(state.n)):
+                room.heard[k], room.owners[k] = turn.base + k, k
+                room.heard_via[k] = int64(start + k) - (k > i)
+                room.costs[k] = state.standing[turn.base + k].real
+            room.heard_via[i] = -1
+            return state.n, room.known[i, 0] - int64(turn.base)
         if not (attentive and turn.all_audible and count > state.attention[own]):
             count = 0
             for e in range(start, end):
@@ -143,18 +158,27 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
                 count += state.standing[row].real < np.inf
         if attentive and count > state.attention[own]:
             count = attend(state, edges, room, turn, i, count)
-        if edges.include_self and state.standing[own].real < np.inf:
-            k = uint64(count)
-            while k > 0 and edges.sources[uint64(room.heard_via[k - ONE])] > int64(i):
-                room.heard[k], room.heard_via[k] = room.heard[k - ONE], room.heard_via[k - ONE]
-                k -= ONE
-            room.heard[k], room.heard_via[k], count = own, -1, count + 1
-        best, standing = -1, complex(np.inf, 0)
-        for k in range(uint64(count)):
-            news = state.standing[room.heard[k]]
-            ahead = precedes(news, standing)
-            best, standing = int64(k) if ahead else best, news if ahead else standing
-        return count, best
+        # From the back, make room for its own in its place. No branches: they would mispredict.
+        best, cost, stamp, place = -1, np.inf, -1, uint64(count)
+        for back in range(uint64(count)):
+            k = uint64(count) - back - ONE
+            row, via = room.heard[k], room.heard_via[k]
+            source, news = edges.sources[uint64(via)], state.standing[row]
+            later = waiting & (source > int64(i))
+            place, k = k if later else place, k + uint64(later)
+            room.heard[k], room.heard_via[k], room.owners[k], room.costs[k] = (
+                row,
+                via,
+                source,
+                news.real,
+            )
+            best, cost, stamp = _better(int64(k), news, best, cost, stamp)
+        if waiting:
+            news = state.standing[own]
+            room.heard[place], room.heard_via[place] = own, -1
+            room.owners[place], room.costs[place] = i, news.real
+            best, cost, stamp = _better(int64(place), news, best, cost, stamp)
+        return count + waiting, best
 
     @inline
     def best(state, edges, room, turn, i):
@@ -163,7 +187,9 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
             _, k = gather(state, edges, room, turn, i)
             return (-1, -1) if k < 0 else (int64(room.heard[k]), room.heard_via[k])
         if not (keeps_offers or redraws):  # most links hold, so ask only the best one's
-            guide, via = scan(state, edges, room, turn, i, False)
+            guide, via = room.known[i, 0], room.known[i, 1]
+            if not turn.knows:
+                guide, via = scan(state, edges, room, turn, i, False)
             if (
                 not aging
                 or via < 0
@@ -173,6 +199,25 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         return scan(state, edges, room, turn, i, True)
 
     @inline
+    def announce(state, edges, room, turn, j):
+        """Bring `room.known` up to date with j's new best, which is quicker than a new scan."""
+        own, out = turn.base + j, edges.out_indptr[turn.graph]
+        news, known = state.standing[own], room.known
+        for k in range(uint64(out[j]), uint64(out[j + ONE])):
+            e, i = edges.out[k, 0], uint64(edges.out[k, 1])
+            ahead = precedes(news, state.standing[known[i, 0]])
+            known[i, 0], known[i, 1] = (
+                int64(own) if ahead else known[i, 0],
+                e if ahead else known[i, 1],
+            )
+        if edges.include_self:
+            ahead = precedes(news, state.standing[known[j, 0]])
+            known[j, 0], known[j, 1] = (
+                int64(own) if ahead else known[j, 0],
+                -1 if ahead else known[j, 1],
+            )
+
+    @inline
     def position(state, edges, rules, room, i, row, via):
         """The row of `state.p` that has this best as i hears it: nobody's row serves to blur it."""
         if blurring and via >= 0:
@@ -180,7 +225,14 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
             return blur(edges.amounts, room, via, source, i, state.p, row, spare, rules.width)
         return row
 
-    return SimpleNamespace(best=best, gather=gather, position=position, aging=aging)
+    parts = {
+        "best": best,
+        "gather": gather,
+        "scan": scan,
+        "announce": announce,
+        "position": position,
+    }
+    return SimpleNamespace(**parts, aging=aging, blurring=blurring)
 
 
 def _ages(spec: Spec, inline: Callable[..., Any]) -> Any:

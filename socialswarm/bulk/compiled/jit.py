@@ -18,6 +18,7 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from ... import arithmetic
 from .. import SOURCES, digest_sources
+from .vectors import Vector
 
 # If a file changed after it was imported, what we compile matches neither version's key.
 SOURCES_ARE_AS_LOADED = digest_sources() == SOURCES
@@ -73,13 +74,15 @@ def settings_reader(settings: tuple[tuple[str, Any], ...]) -> Any:
     return intrinsic(lambda context, row: (self_type(row), read))
 
 
-def _on_vectors(*arguments: Any) -> bool:
+def _on_arrays(*arguments: Any) -> bool:
     return any(isinstance(argument, numba.types.Array) for argument in arguments)
 
 
 @overload(arithmetic.select, jit_options=INLINE)
 def _select(condition, a, b):
-    if _on_vectors(condition, a, b):
+    if any(isinstance(argument, Vector) for argument in (condition, a, b)):
+        return None
+    if _on_arrays(condition, a, b):
         return lambda condition, a, b: np.where(condition, a, b)
     return lambda condition, a, b: a if condition else b
 
@@ -96,7 +99,7 @@ def _total(x):
             s6, s7 = s6 + (x[j + 6] if left > 6 else 0.0), s7 + (x[j + 7] if left > 7 else 0.0)
         return s0 + s1 + s2 + s3 + s4 + s5 + s6 + s7
 
-    return total if x.ndim == 1 else None
+    return total if _on_arrays(x) and x.ndim == 1 else None
 
 
 @cache
@@ -105,7 +108,10 @@ def _register(function: Any) -> None:
         each = numba.vectorize(function)
 
         def implement(*arguments):
-            return (lambda *arguments: each(*arguments)) if _on_vectors(*arguments) else function
+            if function is not arithmetic.clamp and any(isinstance(a, Vector) for a in arguments):
+                return None
+            whole = _on_arrays(*arguments) and not any(isinstance(a, Vector) for a in arguments)
+            return (lambda *arguments: each(*arguments)) if whole else function
 
         overload(function, jit_options=INLINE, strict=False)(implement)
     else:

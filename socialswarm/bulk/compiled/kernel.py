@@ -17,9 +17,10 @@ from ...arithmetic import formula
 from ...draws import split
 from .arguments import Turn
 from .hearing import copy, draw_links, hearing, precedes
-from .moves import mover
+from .moves import by_coordinate, walls_of
 from .objectives import evaluator
 from .spec import Spec
+from .vector_moves import by_vector
 
 
 def build(spec: Spec, inline: Callable[..., Any]) -> Any:
@@ -30,7 +31,7 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
     of points that it hands over. Either turn may be -1, for none.
     """
     hear = hearing(spec, inline)
-    move, remember, best = mover(spec, hear, inline), _remember(spec, inline), hear.best
+    move, remember, best = _mover(spec, hear, inline), _remember(spec, hear, inline), hear.best
     purposes, d, redraws, external = (
         len(spec.purposes),
         spec.d,
@@ -39,7 +40,8 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
     )
     evaluate = None if external else evaluator(spec.objective, d, spec.width, inline)
     listens = not all(rule.hears_all for rule in spec.rules)  # those that do listen as they move
-    sure = spec.attentive and not (hear.aging or spec.keeps_offers)
+    lists = spec.attentive or any(rule.hears_all for rule in spec.rules)
+    sure, scan = lists and not (hear.aging or spec.keeps_offers), hear.scan
     rewire = spec.purposes.index("rewire") if redraws else 0
 
     @inline
@@ -48,8 +50,9 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
         n = state.n
         s, place = (number, 0) if rules.together else divmod(number, n)
         first = rules.order[k, s, place] if len(rules.order) else place
+        knows = not external and len(edges.out) > 0
         rows = uint64(k * n), uint64(edges.graph[k]), uint64((k * log.steps + s) * n)
-        turn = Turn(log.first + s, rows[0], rows[1], rows[2], all_audible)
+        turn = Turn(log.first + s, rows[0], rows[1], rows[2], all_audible, knows)
         return turn, uint64(first), uint64(first + (n if rules.together else 1)), place == 0
 
     @inline
@@ -100,6 +103,8 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                 turn, start, end, is_new = locate(
                     state, edges, rules, log, k, number, sure and all_have_bests
                 )
+                for i in range(uint64(state.n * (turn.knows and number == first))):
+                    room.known[i, 0], room.known[i, 1] = scan(state, edges, room, turn, i, False)
                 if is_new:
                     start_step(state, edges, rules, room, k, turn, True)
                 take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, 0)
@@ -127,6 +132,25 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
         return handed
 
     return inline(around_python if external else whole)
+
+
+def _mover(spec: Spec, hear: Any, inline: Callable[..., Any]) -> Any:
+    """Give a function that moves a particle by its rule, and tells whether to evaluate it."""
+
+    def either(k, move, other):
+        def dispatch(state, edges, rules, room, log, turn, i):
+            if rules.which[state.role[turn.base + i]] == k:
+                return move(state, edges, rules, room, log, turn, i)
+            return other(state, edges, rules, room, log, turn, i)
+
+        return inline(dispatch)
+
+    walls, result = walls_of(spec, inline), None
+    for k, rule in reversed(list(enumerate(spec.rules))):
+        build = by_coordinate if rule.particle_draws is None else by_vector
+        move = build(spec, rule, hear, walls, inline)
+        result = move if result is None else either(k, move, result)
+    return result
 
 
 @formula
@@ -158,8 +182,9 @@ def _copy_best(state, source, target, width):
         state.standing[target], state.tags[target] = state.standing[source], state.tags[source]
 
 
-def _remember(spec: Spec, inline: Callable[..., Any]) -> Any:
+def _remember(spec: Spec, hear: Any, inline: Callable[..., Any]) -> Any:
     d, width, keeps_offers = spec.d, spec.width, spec.keeps_offers
+    announce = hear.announce
 
     @inline
     def trace(state, room, log, turn, start, end, improved):
@@ -202,7 +227,9 @@ def _remember(spec: Spec, inline: Callable[..., Any]) -> Any:
                 present = int64(own) + size * (1 + state.head[own])
                 _copy_best(state, present, int64(own) + size * (1 + state.slots), width)
                 _copy_best(state, int64(own), present, width)
-            if edges.complete:
+            if turn.knows:
+                announce(state, edges, room, turn, i)
+            elif edges.complete:
                 top, second = _ranked(state, int64(own), top, second)
         return top, second
 

@@ -72,6 +72,7 @@ def _move_block(
     me = Me(
         *(_frozen(array[at]) for array in (state.x, state.v, state.p)),
         g=_frozen(np.where(alone, state.p[at], positions[every, best])),
+        coordinates=_frozen(np.arange(float(hearing.space.d))),
         cost=mine.real,
         found=(mine.imag // n).astype(np.intp),
         own_informant=alone | (rows[every, best] == own)[:, None],

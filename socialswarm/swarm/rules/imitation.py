@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import checks
-from ...arithmetic import formula
+from ...arithmetic import Real, formula, select, total
 from .base import Draws
 from .vector import Heard, Me, Moved, VectorRule
 
@@ -62,10 +62,8 @@ class Imitation(VectorRule):
         """Try a copy, or one flipped bit."""
         k = _most_common(heard, me.place, u[2]) if self.hears_all else heard.best
         if u[0] < self.rate and k >= 0 and heard.costs[k] < me.cost:
-            return heard.positions[k].copy(), me.v, k
-        x, bit = me.p.copy(), int(u[1] * len(me.p))
-        x[bit] = 1.0 - x[bit]
-        return x, me.v, -1
+            return heard.positions[k], me.v, k
+        return _flipped(me, u[1]), me.v, -1
 
     def move_all(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
         """Do the same for many particles."""
@@ -79,35 +77,42 @@ class Imitation(VectorRule):
             k = np.where(passed[:, -1:], passed.argmax(axis=1, keepdims=True), -1)
         picked = np.arange(rows), k[:, 0]
         copies = (u[0] < self.rate) & (k >= 0) & (heard.costs[picked][:, None] < me.cost)
-        flipped = np.abs(me.p - (np.arange(d) == np.floor(u[1] * d)))
-        return np.where(copies, heard.positions[picked], flipped), me.v, np.where(copies, k, -1)
+        return (
+            np.where(copies, heard.positions[picked], _flipped(me, u[1])),
+            me.v,
+            np.where(copies, k, -1),
+        )
+
+
+@formula
+def _flipped(me: Me, u: Real) -> Real:
+    """Its own string with the bit flipped that the draw `u` picks."""
+    return select(me.coordinates == np.floor(u * len(me.coordinates)), 1.0 - me.p, me.p)
 
 
 @formula
 def _most_common(heard: Heard, own: int, u: float) -> int:
     """One of the holders of the most common strings among others', by the draw `u`; or -1."""
-    m, d = heard.positions.shape
-    first, counts = np.zeros((2, m), np.int64)  # the first holder of each one's string; its count
-    most = tied = 0
+    m, most, tied = len(heard.costs), 0, 0
+    tallies = np.zeros(2 * m, np.int64)  # each string's count at its first holder; that holder
     for k in range(m):
-        first[k] = k
-        if heard.owners[k] == own:
-            continue
-        for other in range(k):
-            if counts[other]:
-                differences = 0
-                for j in range(d):
-                    differences += heard.positions[k, j] != heard.positions[other, j]
-                if not differences:
-                    first[k] = other
+        first = k
+        if heard.owners[k] != own:
+            for other in range(k):
+                if tallies[other] and not total(
+                    np.abs(heard.positions[k] - heard.positions[other])
+                ):
+                    first = other
                     break
-        counts[first[k]] += 1
-        most = max(most, counts[first[k]])
+            tallies[first] += 1
+        tallies[m + k], most = first, max(most, tallies[first])
+    if most < 2:
+        return -1
     for k in range(m):
-        tied += counts[first[k]] == most
+        tied += tallies[tallies[m + k]] == most
     left = int(u * tied)
-    for k in range(m if most > 1 else 0):
-        left -= counts[first[k]] == most
+    for k in range(m):
+        left -= tallies[tallies[m + k]] == most
         if left < 0:
-            return k
-    return -1
+            break
+    return k

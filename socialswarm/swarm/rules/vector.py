@@ -18,6 +18,7 @@ class Me(NamedTuple):
     v: Any  # its velocity
     p: Any  # its personal best
     g: Any  # the best that it heard, or p if it heard none
+    coordinates: Any  # 0.0, 1.0, 2.0, ...: to single one out, compare with its number
     cost: Any  # of p: the value, negated where the problem is maximized
     found: Any  # the step in which it found p
     own_informant: Any  # whether g is p: its own is the best that it heard, or it heard none
@@ -117,7 +118,7 @@ class VectorRule(Rule):
         numbers = np.hstack([me.cost, *u]).tolist()
         wholes = np.hstack([me.found, me.place, heard.best, (heard.owners >= 0).sum(1)[:, None]])
         for k, (found, place, best, m) in enumerate(wholes.tolist()):
-            vectors = me.x[k], me.v[k], me.p[k], me.g[k]
+            vectors = me.x[k], me.v[k], me.p[k], me.g[k], me.coordinates
             cost, *draws = map(np.float64, numbers[k])
             one = Me(*vectors, cost, found, me.own_informant[k, 0], place, me.size, me.state[k])
             lists = Heard(heard.positions[k, :m], heard.costs[k, :m], heard.owners[k, :m], best)
