@@ -1,11 +1,19 @@
 """What the experiments that run as studies have in common."""
 
+from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
 from ..studies import Results, Study
 from ..swarm import Swarm
+
+RUN_OPTIONS = ("jobs", "executor", "engine", "progress", "harmless")
+
+
+def run_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Pick from a function's arguments those that it hands to `Study.run`."""
+    return {name: arguments[name] for name in RUN_OPTIONS}
 
 
 def as_swarm(given: Swarm | nx.Graph) -> Swarm:
@@ -15,9 +23,12 @@ def as_swarm(given: Swarm | nx.Graph) -> Swarm:
     return given if isinstance(given, Swarm) else Swarm(given)
 
 
-def completed(study: Study, folder: Any, **options: Any) -> Results:
-    """Run a study. Refuse to go on without a failed trial: leaving it out could bias an effect."""
-    results = study.run(folder, **options)
+def completed(study: Study, folder: Any, name: str, options: dict[str, Any]) -> Results:
+    """Run a study, into the subfolder `name` if there is a folder, and refuse any failed trial.
+
+    Leaving such a trial out could bias an effect.
+    """
+    results = study.run(None if folder is None else Path(folder, name), **options)
     if len(results.failures):
         raise RuntimeError(
             f"{len(results.failures):,} of {len(study):,} runs failed, so the effect cannot be "

@@ -1,9 +1,8 @@
 """Whose voice matters: silence each particle, or cut each edge, and compare paired runs."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
@@ -16,7 +15,7 @@ from ..statistics import intervals
 from ..statistics.groups import Groups
 from ..studies import Results, Study
 from ..swarm import Swarm
-from .experiments import as_swarm, completed
+from .experiments import as_swarm, completed, run_options
 from .targets import Edges, Particles
 
 OUTCOMES = ("best_value", "mean_value")
@@ -40,6 +39,7 @@ def knockout(
     executor: Any = None,
     engine: str = "auto",
     progress: bool = True,
+    harmless: Collection[str] = (),
 ) -> pd.DataFrame:
     """Measure how much each particle's voice, or each edge, matters to the result.
 
@@ -70,7 +70,7 @@ def knockout(
         By default one is drawn, or taken from `folder`. It is kept in the result's `attrs`.
     folder : path, optional
         Where to keep the trials, so that a second call runs only those that are missing.
-    jobs, executor, engine, progress
+    jobs, executor, engine, progress, harmless
         As in `Study.run`.
 
     Returns
@@ -98,6 +98,7 @@ def knockout(
       particle  effect  tied  share
     2        c     0.5    20    0.0
     """
+    options = run_options(locals())
     swarm, on = as_swarm(swarm), checks.choice("on", on, OUTCOMES)
     at = checks.whole("at", at, 1, checks.whole("iterations", iterations))
     if edges is not False and particles is not None:
@@ -114,26 +115,16 @@ def knockout(
         graph_measures=False,
     )
     swarms = {name: swarm.replace(events=[*swarm.events, e]) for name, e in targets.events.items()}
-    intact, changed = (
-        study({"intact": swarm}, seed=seed, flow=targets.flow),
-        study(swarms, seed=seed),
-    )
+    intact = study({"intact": swarm}, seed=seed, flow=targets.flow)
+    changed = study(swarms, seed=intact.seed)
     if len(intact.problems) > 1:
         raise ValueError(f"problem must be a family with one level; got {len(intact.problems)}")
     places = targets.centralities(iterations, centralities or {})
-
-    def run(study: Study, name: str) -> Results:
-        within = None if folder is None else Path(folder, name)
-        return completed(
-            study, within, jobs=jobs, executor=executor, engine=engine, progress=progress
-        )
-
-    before = run(intact, "intact")
-    if changed.seed != intact.seed:
+    before = completed(intact, folder, "intact", options)
+    if changed.seed != intact.seed:  # the folder had one
         changed = study(swarms, seed=intact.seed)
-    effects = _effects(
-        _costs(run(changed, "knockouts"), on, swarms), _costs(before, on, ["intact"])
-    )
+    after = completed(changed, folder, "knockouts", options)
+    effects = _effects(_costs(after, on, swarms), _costs(before, on, ["intact"]))
     table = pd.concat([targets.names, effects, targets.observed(before), places], axis=1)
     table.attrs["seed"] = intact.seed
     return table

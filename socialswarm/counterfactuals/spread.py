@@ -1,7 +1,7 @@
 """The causal spread of a discovery: run with and without its being told, and compare."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..statistics.groups import Groups
 from ..statistics.intervals import mean
 from ..studies import Results
 from ..swarm import Reseed, Swarm
-from .experiments import as_swarm, completed
+from .experiments import as_swarm, completed, run_options
 from .withholding import DELAYS, Choice, WithholdingStudy, until
 
 
@@ -80,6 +80,7 @@ def causal_spread(
     executor: Any = None,
     engine: str = "auto",
     progress: bool = True,
+    harmless: Collection[str] = (),
 ) -> CausalSpread:
     """Measure what telling a typical discovery does: in each run, withhold one and compare.
 
@@ -100,7 +101,7 @@ def causal_spread(
         Take this particle's first discovery instead, be it the swarm's best or not.
     folder : path, optional
         Where to keep the runs, so that a second call makes only those that are missing.
-    jobs, executor, engine, progress
+    jobs, executor, engine, progress, harmless
         As in `Study.run`.
 
     Returns
@@ -116,6 +117,7 @@ def causal_spread(
     >>> spread.runs["caused"].tolist()
     [0, 0, 0]
     """
+    options = run_options(locals())
     after, steps = checks.whole("after", after, 0), checks.whole("steps", steps)
     if not isinstance(seeds, Iterable):
         checks.fits(f"{checks.whole('seeds', seeds):,} runs", 10_000.0 * seeds)
@@ -127,12 +129,9 @@ def causal_spread(
     if particle is not None and particle not in swarm.nodes:
         raise KeyError(f"the graph has no node {particle!r}")
     choice = Choice(after, after + steps, steps, swarm.adjacency.index.get(particle))
-    whose = "record" if particle is None else f"discovery of {particle!r}"
-    runs = {f"seed {seed}, first {whose} from {after}": (swarm, seed) for seed in chosen}
+    runs = {f"seed {seed}": (swarm, seed) for seed in chosen}
     study = WithholdingStudy(runs, as_problem(problem), choice)
-    results = completed(
-        study, folder, jobs=jobs, executor=executor, engine=engine, progress=progress
-    )
+    results = completed(study, folder, choice.name, options)
     if results.table["discovery"].isna().all():
         raise ValueError(
             f"no run made such a discovery in iterations {after} to {after + steps}; lower `after`"
@@ -153,6 +152,7 @@ def effect_of(
     executor: Any = None,
     engine: str = "auto",
     progress: bool = True,
+    harmless: Collection[str] = (),
 ) -> CausalSpread:
     """Measure what telling one particular discovery does, over many futures of its run.
 
@@ -173,7 +173,7 @@ def effect_of(
         How long to follow each.
     folder : path, optional
         Where to keep the runs, so that a second call makes only those that are missing.
-    jobs, executor, engine, progress
+    jobs, executor, engine, progress, harmless
         As in `Study.run`.
 
     Returns
@@ -188,6 +188,7 @@ def effect_of(
     >>> effect_of(swarm, sphere, trace, trace.best, futures=4, steps=5).runs["seed"].nunique()
     4
     """
+    options = run_options(locals())
     futures, steps = checks.whole("futures", futures), checks.whole("steps", steps)
     checks.fits(f"{futures:,} futures", 10_000.0 * futures)
     if not isinstance(trace, Trace):
@@ -203,13 +204,12 @@ def effect_of(
             "those of its run, with any interventions in it as the swarm's events"
         )
     seeds = [trace.seed, *draws.derive(trace.seed, "future", np.arange(1, futures)).tolist()]
-    names = [f"seed {trace.seed}, discovery {discovery}, future {k}" for k in range(futures)]
+    names = [f"seed {trace.seed}, future {k}" for k in range(futures)]
     swarms = [swarm, *(swarm.replace(events=[*swarm.events, Reseed(s, t + 1)]) for s in seeds[1:])]
     runs = {name: (future, trace.seed) for name, future in zip(names, swarms, strict=True)}
-    study = WithholdingStudy(runs, problem, Choice(t, t, steps, discovery=discovery))
-    results = completed(
-        study, folder, jobs=jobs, executor=executor, engine=engine, progress=progress
-    )
+    choice = Choice(t, t, steps, discovery=discovery)
+    study = WithholdingStudy(runs, problem, choice)
+    results = completed(study, folder, choice.name, options)
     return _gathered(results, dict(zip(names, seeds, strict=True)), swarm.nodes)
 
 

@@ -10,19 +10,20 @@ import pandas as pd
 
 from ..driver import run
 from ..flow import Trace, influence
-from ..flow.frames import Centralities, labels, shares
+from ..flow.frames import Centralities, labels, looked_up, shares
 from ..problems import sphere
 from ..studies import Results
 from ..swarm import Connect, Cut, Schedule, Silence, Swarm
 
 COUNTS = {"discovery_share": influence.fruitful, "share": influence.follows}
+SHARES = ("ancestry_share", *COUNTS)
 
 
 class Particles:
     """The particles to silence from step `at`; by default all."""
 
     columns = (
-        *("particle", "ancestry_share", *COUNTS, "degree", "closeness", "betweenness"),
+        *("particle", *SHARES, "degree", "closeness", "betweenness"),
         *("discoveries_guided", "followed", "followed_self"),
     )
 
@@ -37,13 +38,13 @@ class Particles:
         chosen = [swarm.nodes[i] for i in self.rows]
         self.names = pd.DataFrame({"particle": labels(chosen)})
         self.events = {f"silence {label!r}": Silence(label, at) for label in chosen}
-        self.flow = {name: partial(_node_shares, name, at) for name in ("ancestry_share", *COUNTS)}
+        self.flow = {f"{name}_from_{at}": partial(_node_shares, name, at) for name in SHARES}
 
     def observed(self, intact: Results) -> pd.DataFrame:
         """Give each particle's mean shares of influence."""
         nodes = intact.nodes
         means = nodes[list(self.flow)].groupby(np.arange(len(nodes)) % self.swarm.size).mean()
-        return means.iloc[self.rows].reset_index(drop=True)
+        return pd.DataFrame(means.to_numpy()[self.rows], columns=SHARES)
 
     def centralities(self, iterations: int, more: Centralities) -> pd.DataFrame:
         """Give each particle's place in the graph, unless that differs from trial to trial."""
@@ -81,11 +82,14 @@ class Edges:
                 raise ValueError(f"edges must be pairs (u, v) that the graph has; got {edge!r}")
         keys = [frozenset(index[a] * n + index[b] for a, b in self._ways(*e)) for e in self.pairs]
         _distinct("edges", keys, given)
+        for event in (event for event in swarm.events if isinstance(event, Cut | Connect)):
+            if any(way in map(tuple, self.pairs) for way in self._ways(event.u, event.v)):
+                raise ValueError(f"edges must list only edges that no event changes; got {event}")
         u, v = zip(*self.pairs, strict=True)
         self.names = pd.DataFrame({"u": labels(u), "v": labels(v)})
         self.events = {f"cut {u!r}, {v!r}": Cut(u, v, at) for u, v in self.pairs}
         self.flow = {
-            f"{name}_{min(ways)}": partial(_edge_share, name, at, tuple(sorted(ways)))
+            f"{name}_from_{at}_on_{min(ways)}": partial(_edge_share, name, at, tuple(sorted(ways)))
             for name in COUNTS
             for ways in keys
         }
@@ -100,7 +104,7 @@ class Edges:
         columns = {}
         for name, function in {"betweenness": nx.edge_betweenness_centrality, **more}.items():
             scores = {way: s for e, s in function(self.graph).items() for way in self._ways(*e)}
-            columns[name] = [scores[u, v] for u, v in self.pairs]
+            columns[name] = looked_up(name, scores, list(map(tuple, self.pairs)))
         return pd.DataFrame(columns)
 
     def _ways(self, u: Hashable, v: Hashable) -> list[tuple[Hashable, Hashable]]:

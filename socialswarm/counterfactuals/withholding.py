@@ -31,6 +31,11 @@ class Choice:
     particle: int | None = None  # by default, it must be a new swarm best
     discovery: int | None = None
 
+    @property
+    def name(self) -> str:
+        """A name for its folder, such as "first-10-last-60-steps-50"."""
+        return "-".join(f"{key}-{value}" for key, value in vars(self).items() if value is not None)
+
     def flow(self) -> dict[str, Callable[[Trace], Any]]:
         """Give the columns of a trial. They are NaN if it made no such discovery."""
         return {

@@ -114,7 +114,7 @@ def influence_shares(trace: Recording, first: int, last: int, extra: Centralitie
     check_centralities(extra, columns)
     for name, function in extra.items():
         scores = function(networks.graph_over(trace, first, last))
-        columns[name] = np.array([scores[node] for node in trace.nodes], float)
+        columns[name] = looked_up(name, scores, trace.nodes)
     return _frame(**columns)
 
 
@@ -125,6 +125,17 @@ def check_centralities(given: Any, taken: Container[str]) -> None:
             "centralities must map new column names to functions of a graph, such as "
             f"{{'betweenness': nx.betweenness_centrality}}; got {given!r}"
         )
+
+
+def looked_up(name: str, scores: Any, keys: Sequence[Hashable]) -> np.ndarray:
+    """Give a centrality's scores of some nodes or edges."""
+    try:
+        return np.array([scores[key] for key in keys], float)
+    except (LookupError, TypeError, ValueError) as error:
+        raise ValueError(
+            f"centrality {name!r} must give a dict with a number for each of {keys!r:.60}; "
+            f"got {scores!r:.60}"
+        ) from error
 
 
 def shares(amounts: np.ndarray) -> np.ndarray:

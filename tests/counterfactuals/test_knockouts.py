@@ -95,7 +95,7 @@ def test_workers_and_a_folder_change_nothing(tmp_path):
         more = knockout(KITE, SPHERE, 9, 20, folder=tmp_path, executor=executor)
     assert more.attrs["seed"] == first.attrs["seed"]
     assert more.equals(knockout(KITE, SPHERE, 9, 20, seed=first.attrs["seed"]))
-    with pytest.raises(ValueError, match=r"events|flow"):
+    with pytest.raises(ValueError, match="other settings"):
         knockout(KITE, SPHERE, 9, 20, at=2, folder=tmp_path)
 
 
@@ -133,6 +133,8 @@ def test_a_failed_run_is_never_left_out():
         ({"trials": 0}, "trials must be"),
         ({"on": "speed"}, "on must be one of"),
         ({"centralities": {"effect": nx.pagerank}}, "new column names"),
+        ({"centralities": {"x": lambda graph: {}}}, "a number for each"),
+        ({"edges": True, "swarm": ss.Swarm(KITE, events=[ss.Cut("b", "a", 5)])}, "no event"),
         ({"jobs": 0}, "jobs"),
         ({"engine": "fast"}, "engine must be"),
         ({"problem": ss.ProblemFamily(ss.problems.sphere, d=[2, 3])}, "one level"),
