@@ -1,6 +1,7 @@
 """Whether a study may add to the trials that a folder holds, and the folder's record if it does."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,6 @@ def combined(earlier: Trials, new: Record) -> Record:
             entry, settings = stored["algorithms"][name], new["algorithms"][name]["settings"]
             moved = _with_new_defaults(name, entry["settings"], settings, met)
             stored["algorithms"][name] = entry | {"settings": moved}
-        elif "planned" not in stored and (renamed := _renamed(name)) in new["algorithms"]:
-            raise ValueError(f"the folder knows {renamed!r} as {name!r}. {_VMAX}")
     code = stored.get("code", {})
     stored["code"] = code | {
         kind: {name: parts for name, parts in code.get(kind, {}).items() if name in stored[kind]}
@@ -61,9 +60,21 @@ _BOUNDARY = 'The default was "clip" in version 0.1: pass boundary="clip" to Swar
 _VMAX = "The default was 4 at any length in version 0.1: pass vmax=4 to Binary to resume"
 
 
-def _renamed(name: str) -> str:
-    """Give today's name for a condition of version 0.1 that had `Binary()` as a factor's level."""
-    return name.replace("vmax=4.0)", "vmax=None)")
+def under_stored_names(design: Design, stored: Record) -> Design:
+    """Keep the names that version 0.1 gave to conditions with `Binary()` as a factor's level."""
+
+    def old(text: Any) -> Any:
+        return text.replace("vmax=None)", "vmax=4.0)") if isinstance(text, str) else text
+
+    algorithms = []
+    for each in design.algorithms:
+        name, known = old(each.name), stored["algorithms"]
+        if name in known and each.name not in known and name not in design.conditions["algorithms"]:
+            if any((p.bits or 0) > 100 for problem in design.problems for p in problem.members):
+                raise ValueError(f"the folder knows {each.name!r} as {name!r}. {_VMAX}")
+            each = each._replace(name=name, columns={k: old(v) for k, v in each.columns.items()})
+        algorithms.append(each)
+    return replace(design, algorithms=algorithms)
 
 
 def _with_new_defaults(name: str, then: Record, now: Record, problems: list[Record]) -> Record:

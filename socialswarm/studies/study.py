@@ -1,5 +1,6 @@
 """A study: algorithms × problems × trials, run in memory or into a folder."""
 
+import copy
 import os
 import warnings
 from collections import Counter
@@ -22,6 +23,7 @@ from . import batching, columns
 from .design import Condition, Design, algorithm_conditions, problem_conditions
 from .execution import count_workers
 from .results import Results
+from .resuming import under_stored_names
 from .session import Session
 from .storage import Folder
 
@@ -157,7 +159,10 @@ class Study:
             stored = store.record() if store else None
             if stored and not self._seed_was_given and self.seed != stored["settings"]["seed"]:
                 self._expand(stored["settings"]["seed"])
-            session = Session(self._design, store, self._identify(), harmless)
+            study = copy.copy(self)
+            if stored:
+                vars(study)["_design"] = under_stored_names(self._design, stored)
+            session = Session(study._design, store, study._identify(), harmless)
             trials, failures = session.run(engine, jobs, executor, progress)
         if failures:
             first = failures[0]
@@ -167,7 +172,7 @@ class Study:
             if trials.rows is None:
                 raise RuntimeError(f"{message}:\n{first['traceback']}")
             warnings.warn(f"{message} ({first['error']}); see results.failures", stacklevel=2)
-        return Results(trials, failures, self._design)
+        return Results(trials, failures, study._design)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if "_made" in vars(self):

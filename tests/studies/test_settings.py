@@ -204,3 +204,17 @@ def test_a_redefined_measure_takes_no_new_trials(tmp_path):
     assert len(study(**options).run(tmp_path)) == 2
     with pytest.raises(ValueError, match=r"interaction_diversity .* new folder"):
         study(**options, trials=3).run(tmp_path)
+
+
+def test_the_old_default_vmax_resumes_as_a_factors_level(tmp_path):
+    def design(rule, bits=20, **options):
+        swarm = ss.Swarm(nx.cycle_graph(5), ss.Binary())
+        return study({"a": swarm}, [peaks(bits)], factors={"rule": [rule]}, **options)
+
+    design(ss.Binary(vmax=4)).run(tmp_path, engine="numpy")
+    as_of_version_0_1(tmp_path)
+    with pytest.raises(ValueError, match="pass vmax=4"):
+        design(ss.Binary(), bits=101).run(tmp_path)
+    for trials in (3, 4):
+        design(ss.Binary(), trials=trials).run(tmp_path, engine="numpy")
+    assert len(ss.load_results(tmp_path)) == 4
