@@ -96,7 +96,10 @@ def _lists(rows: np.ndarray, kept: np.ndarray) -> pa.Array:
 
 def gather(tables: Iterable[pa.Table | None], columns: list[str]) -> pa.Table | None:
     """Join some columns of several tables."""
-    present = [table.select(columns).replace_schema_metadata() for table in tables if table]
+    try:
+        present = [table.select(columns).replace_schema_metadata() for table in tables if table]
+    except KeyError as error:
+        raise ValueError(f"one of the folder's tables is damaged or altered ({error})") from None
     return pa.concat_tables(present) if present else None
 
 

@@ -4,6 +4,7 @@ import gc
 import sys
 import traceback
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 from ..problems import Problem
@@ -55,11 +56,10 @@ def a_logger_exists() -> bool:
     logger = sys.modules["ioh"].logger.Logger
     stacks = map(traceback.walk_stack, sys._current_frames().values())
     held = [value for stack in stacks for frame, _ in stack for value in frame.f_locals.values()]
-    held += gc.get_referents(*gc.get_objects())
+    held += gc.get_objects()
     while held:
         if any(issubclass(kind, logger) for kind in set(map(type, held))):
             return True
-        # The collector lists no dict or tuple that holds only plain objects, as loggers are.
-        plain = (each for each in held if type(each) in (dict, tuple) and not gc.is_tracked(each))
-        held = gc.get_referents(*plain)
+        # The collector does not list loggers, nor dicts and tuples that hold only such objects.
+        held = list(filterfalse(gc.is_tracked, gc.get_referents(*held)))
     return False

@@ -141,7 +141,10 @@ class Folder:
     def _read(file: Path) -> pa.Table:
         try:
             with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
-                return parquet.read()
+                table = parquet.read()
+                if len(table) != parquet.metadata.num_rows:  # the footer has no checksum
+                    raise pa.ArrowInvalid("rows are missing")
+                return table
         except (FileNotFoundError, PermissionError):
             raise
         except (pa.ArrowException, OSError, UnicodeError) as error:
