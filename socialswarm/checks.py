@@ -17,7 +17,7 @@ def _is_number(value: Any) -> bool:
 
 
 def whole(name: str, value: Any, low: int = 1, high: int = 2**62) -> int:
-    """`value` as an int from `low` to `high`. A float such as 1e4 is accepted."""
+    """Give `value` as an int from `low` to `high`. A float such as 1e4 is accepted."""
     if not (_is_number(value) and low <= value <= high and value == int(value)):
         most = f" and at most {high:,}" if _is_number(value) and value > high else ""
         raise ValueError(f"{name} must be a whole number of at least {low}{most}; got {value!r}")
@@ -25,7 +25,7 @@ def whole(name: str, value: Any, low: int = 1, high: int = 2**62) -> int:
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    """`value` as a finite float from `low` to `high`."""
+    """Give `value` as a finite float from `low` to `high`."""
     if not (_is_number(value) and math.isfinite(value) and low <= value <= high):
         span = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
         span = "" if low == -math.inf else span
@@ -34,21 +34,21 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
 
 
 def positive(name: str, value: Any) -> float:
-    """`value` as a finite float above zero."""
+    """Give `value` as a finite float above zero."""
     if not (_is_number(value) and 0 < value < math.inf):
         raise ValueError(f"{name} must be a finite number above 0; got {value!r}")
     return float(value)
 
 
 def flag(name: str, value: Any) -> bool:
-    """`value` as a bool. Text such as "False" is refused: it would count as true."""
+    """Give `value` as a bool. Text such as "False" is refused: it would count as true."""
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} must be True or False; got {value!r}")
     return bool(value)
 
 
 def choice(name: str, value: T, allowed: Iterable[T]) -> T:
-    """`value`, if it is one of `allowed`."""
+    """Give `value`, if it is one of `allowed`."""
     options = list(allowed)
     if value not in options:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}")

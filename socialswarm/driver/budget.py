@@ -25,6 +25,7 @@ class Budget:
     def of(
         cls, iterations: int | None, evaluations: int | None, run_on: int | None, patience: int
     ) -> "Budget":
+        """Check the budget's arguments, as `run` and `Study` take them."""
         if iterations is not None and evaluations is not None:
             raise ValueError(
                 f"give iterations or evaluations, not both; got {iterations} and {evaluations}"
@@ -41,14 +42,16 @@ class Budget:
 
     @property
     def limit(self) -> int:
+        """The most that a trial may spend, running on included."""
         return self.run_on or self.amount
 
     def check(self, size: int) -> None:
+        """Refuse too few evaluations for so many particles."""
         if self.unit == "evaluations" and self.amount < size:
             raise ValueError(
                 f"evaluations must be at least {size}, to evaluate each start; got {self.amount}"
             )
 
     def iterations(self, size: int) -> int:
-        """How many iterations the budget lasts if each evaluates every particle."""
+        """Give how many iterations the budget lasts if each evaluates every particle."""
         return self.amount if self.unit == "iterations" else -(-self.amount // size) - 1

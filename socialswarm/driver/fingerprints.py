@@ -186,6 +186,11 @@ class Fingerprint:
         arguments = reversed(code.co_varnames[: code.co_argcount])
         read |= dict(zip(arguments, reversed(function.__defaults__ or ()), strict=False))
         read |= (function.__kwdefaults__ or {}) | vars(function)
+        modules = {value.__name__ for value in read.values() if isinstance(value, ModuleType)}
+        if "random" in modules:
+            self._text(None, random.random)  # which is a method of the module's generator
+        if "numpy.random" in modules or ("numpy" in modules and "random" in listing.names):
+            self._text(None, np.random.get_bit_generator())
         read |= _in_modules(read, listing.names, frozenset())
         return f"{BYTECODE}{sys.implementation.cache_tag} {listing.digest}" + self._parts(
             name, read

@@ -111,8 +111,8 @@ class OptimizerEngine:
         self.problem, self.budget, self.noise = problem, budget, draws.key(seed, "noise")
         self.walls = np.array([[-FAR], [FAR]]) if problem.bounds is None else problem.bounds.T
         # What noise makes look like a success may be none, so a noisy trial goes on to its limit.
-        judged_later = problem.criterion is None or problem.noisy
-        self.goal = -np.inf if judged_later else problem.sign * problem.criterion
+        criterion = None if problem.noisy else problem.criterion
+        self.goal = -np.inf if criterion is None else problem.sign * criterion
         self.costs: list[float] = []
         self.steps: list[int] = []  # those that gave the first point or a new best
         self.points: list[np.ndarray] = []

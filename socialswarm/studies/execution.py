@@ -156,7 +156,7 @@ def _work(
     """Run a task, and say what is wrong with its own code if it is the one to check that."""
     finished = task.run(heartbeat)
     if check and finished.batches:
-        return finished, reruns.check_first(task, finished.batches[0], stored, heartbeat)
+        return finished, reruns.check_first(task, finished.batches[-1], stored, heartbeat)
     return finished, None
 
 

@@ -77,7 +77,7 @@ def check_first(
     stored: bool,
     heartbeat: Callable[[], Any],
 ) -> str | None:
-    """Check the first batch that some own code has run, and say why it cannot be trusted.
+    """Check a batch of the first task that ran some own code, and say why it cannot be trusted.
 
     Its last trial must come out the same alone, later and in this process. That fails for code
     that draws its own random numbers, or that keeps state which matters. An objective alone is
@@ -132,7 +132,7 @@ def _doubt(trial: Task, then: Outcome, stored: bool, heartbeat: Callable[[], Any
     generators = code.generator_states()
     found = other_row(trial, then, heartbeat)
     if found is None and code.generator_states() != generators:
-        found = "it draws from a generator of its own"
+        found = "it draws from a generator that is not the trial's"
     advice = ". ".join(dict.fromkeys(suspects.values()))
     return found and f"its {' or '.join(suspects)} does not repeat itself: {found}. {advice}"
 

@@ -109,7 +109,15 @@ def other_result(earlier: Trials, design: Design, heartbeat: Callable[[], Any]) 
     """
     if earlier.rows is None:
         return None
-    columns = ["trial_id", "algorithm", "problem", "trial", "seed", "total_iterations"]
+    columns = [
+        "trial_id",
+        "algorithm",
+        "problem",
+        "trial",
+        "seed",
+        "total_iterations",
+        "stop_reason",
+    ]
     rows = earlier.rows.select(columns).to_pandas()
     rows = rows.assign(replicate=rows["trial"] // design.repeats, place=np.arange(len(rows)))
     rows = rows[rows["replicate"] < design.replicates]
@@ -151,7 +159,9 @@ def _to_rerun(earlier: Trials, design: Design, rows: pd.DataFrame) -> Iterator[t
     measures = own_code.own_measures(design.recording.flow)
     if not (measures or any(any(keys.values()) for keys in code.values())):
         return
-    rows = rows.sort_values("total_iterations", ascending=False, kind="stable")
+    # Running on shows in a row only if the trial then met the criterion.
+    rows = rows.assign(late=rows["stop_reason"] == "criterion")
+    rows = rows.sort_values(["late", "total_iterations"], ascending=False)
     left: dict[Any, int] = {}
     for row in rows.groupby(["algorithm", "problem"], sort=False).head(3).itertuples():
         suspects = {}

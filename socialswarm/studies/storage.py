@@ -1,5 +1,6 @@
 """A results folder: JSON and Parquet files, each written whole or not at all."""
 
+import base64
 import errno
 import json
 import os
@@ -19,6 +20,15 @@ from .graphs import Graphs, as_row
 from .manifest import FORMAT, Record
 
 LOCK, TEMPORARY = ".lock", ".writing-"
+
+
+def _check_footer(table: pa.Table, footer: pq.FileMetaData) -> None:
+    """Compare what a footer says twice, since only the pages have checksums."""
+    if len(table) != footer.num_rows:
+        raise pa.ArrowInvalid("rows are missing")
+    schema = (footer.metadata or {}).get(b"ARROW:schema")
+    if schema and pa.ipc.read_schema(pa.py_buffer(base64.b64decode(schema))) != table.schema:
+        raise pa.ArrowInvalid("a column's name or type has changed")
 
 
 class Folder:
@@ -142,12 +152,11 @@ class Folder:
         try:
             with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
                 table = parquet.read()
-                if len(table) != parquet.metadata.num_rows:  # the footer has no checksum
-                    raise pa.ArrowInvalid("rows are missing")
+                _check_footer(table, parquet.metadata)
                 return table
         except (FileNotFoundError, PermissionError):
             raise
-        except (pa.ArrowException, OSError, UnicodeError) as error:
+        except (pa.ArrowException, OSError, ValueError) as error:
             lost = "it" if file.parent.name == "parts" else "the folder"
             raise ValueError(
                 f"{file} is damaged ({error}). Restore it from a copy, or delete {lost} and run "

@@ -82,6 +82,7 @@ def drifting():
     [
         ss.Problem(holding_a_generator(), BOX),
         ss.Problem(lambda x: random.random(), BOX),
+        ss.Problem(lambda x: x @ x + (np.random.rand() < 1e-9), BOX),  # noqa: NPY002
         ss.Problem(lambda x, rng: random.random(), BOX, noisy=True),
         ss.Problem(drifting(), BOX),
     ],
@@ -103,6 +104,10 @@ def unseeded(now):
     return nx.gnm_random_graph(8, 8)
 
 
+def rarely(now):
+    return nx.star_graph(7) if random.random() < 1e-9 else None
+
+
 def with_a_generator():
     rng = np.random.default_rng(1)
     return lambda now: nx.star_graph(7) if rng.random() < 0.0001 else None
@@ -114,10 +119,27 @@ class Impatient:
         return nx.star_graph(7) if self.waited > 10 else None
 
 
-@pytest.mark.parametrize("rewire", [unseeded, with_a_generator(), Impatient()])
+@pytest.mark.parametrize("rewire", [unseeded, rarely, with_a_generator(), Impatient()])
 def test_a_rewiring_function_with_undeclared_randomness_or_state_is_refused(tmp_path, rewire):
     with pytest.raises(ValueError, match=r"rewire does not repeat itself.*situation\.rng"):
         study(ss.problems.sphere(3), RING.replace(rewire=rewire)).run(tmp_path)
     assert not list(tmp_path.glob("parts/*"))
     seeded = RING.replace(rewire=lambda now: nx.gnm_random_graph(8, 8, seed=now.rng))
     assert len(study(ss.problems.sphere(3), seeded).run(tmp_path)) == 4
+
+
+def test_code_that_seeds_a_global_generator_itself_is_accepted():
+    def rewire(now):
+        random.seed(now.seed + now.iteration)
+        return nx.gnm_random_graph(8, 8)
+
+    swarm = RING.replace(rewire=rewire)
+    assert len(study(ss.problems.sphere(3), swarm, run_on=90).run()) == 4
+
+
+def test_a_planted_best_is_judged_like_any_other():
+    swarm = RING.replace(order="shuffled", events=[ss.Plant(3, [0, 0, 0], at=4)])
+    quiet = NOISY.replace(function=lambda x, rng: x @ x + 1e-6 * rng.normal())
+    result = ss.run(swarm, quiet, 8, seed=1)
+    assert (result.iterations_to_criterion, result.best_position.tolist()) == (4, [0, 0, 0])
+    assert result.curve[3] > 0.05 > result.curve[4]

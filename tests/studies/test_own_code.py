@@ -226,3 +226,17 @@ def test_a_function_of_matrix_products_resumes_although_it_rounds_by_batch(tmp_p
     for trials in (5, 6):
         study = ss.Study({"a": nx.complete_graph(9)}, [problem], trials, 1500, seed=1)
         assert len(study.run(tmp_path)) == trials
+
+
+def test_without_fingerprints_an_edit_that_acts_while_running_on_is_refused(tmp_path):
+    def study(step):
+        swarm = ss.Swarm(
+            nx.cycle_graph(6),
+            rewire=lambda now: now.graph.clear_edges() if now.iteration == step else None,
+        )
+        return ss.Study({"rule": swarm}, [ss.problems.sphere(3)], 8, 10, run_on=70, seed=1)
+
+    assert set(study(50).run(tmp_path).table.stop_reason) == {"criterion", "iterations"}
+    without_fingerprints(tmp_path)
+    with pytest.raises(ValueError, match="the rewire of 'rule' has changed"):
+        study(40).run(tmp_path)
