@@ -190,7 +190,7 @@ class Fingerprint:
         if "random" in modules:
             self._text(None, random.random)  # which is a method of the module's generator
         if "numpy.random" in modules or ("numpy" in modules and "random" in listing.names):
-            self._text(None, np.random.get_bit_generator())
+            self._text(None, np.random.get_bit_generator())  # type: ignore[attr-defined]
         read |= _in_modules(read, listing.names, frozenset())
         return f"{BYTECODE}{sys.implementation.cache_tag} {listing.digest}" + self._parts(
             name, read

@@ -11,8 +11,9 @@ from ..problems import Problem
 from ..problems.built_in import BuiltIn
 from ..swarm.order import priorities
 from .budget import Budget
+from .step_costs import StepCosts
 
-RECORD = 2**18  # costs that one stretch of steps may return
+RECORD = 2**18  # costs that an engine may return at once
 
 
 class Engine(Protocol):
@@ -42,71 +43,14 @@ class Engine(Protocol):
     def found(self, trials: np.ndarray, particles: np.ndarray) -> np.ndarray:
         """Give the best point that each of these particles has evaluated, or been handed."""
 
-    def diverged(self, trials: np.ndarray) -> np.ndarray: ...
+    def diverged(self, trials: np.ndarray) -> np.ndarray:
+        """Tell whether each of these trials has exploded."""
 
-    def take_trace(self, trial: int) -> Trace | None: ...
+    def take_trace(self, trial: int) -> Trace | None:
+        """Give a trial's trace, and stop recording it."""
 
-    def keep(self, trials: np.ndarray) -> None: ...
-
-
-class StepCosts:
-    """What some steps cost. Column s of `best` and `spent` is the state before step s of them.
-
-    `planted` is None, or shaped like `costs`: the bests that were planted before each step.
-    """
-
-    def __init__(
-        self,
-        costs: np.ndarray,
-        turns: np.ndarray | None,
-        best: np.ndarray,
-        spent: np.ndarray,
-        planted: np.ndarray | None = None,
-    ) -> None:
-        self.costs, self.turns, self.planted = costs, turns, planted
-        trials, self.steps, n = costs.shape
-        self.all_finite = bool(costs.max() < np.inf)
-        counts = np.full((trials, self.steps), n) if self.all_finite else (costs == costs).sum(2)
-        self.spent = np.column_stack([spent, counts]).cumsum(axis=1)
-        lowest = np.fmin.reduceat(costs.ravel(), np.arange(0, costs.size, n)).reshape(trials, -1)
-        if planted is not None:
-            lowest = np.fmin(lowest, planted.min(axis=2))
-        self.best = np.fmin.accumulate(np.column_stack([best, lowest]), axis=1)
-
-    def in_turn(self, trials: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """One step of each trial: its costs in order of turns, and which evaluation each was.
-
-        Any planted best comes first, and counts as no evaluation.
-        """
-        costs = self.costs[trials, steps]
-        if self.turns is not None:
-            costs = np.take_along_axis(costs, self.turns[trials, steps], axis=1)
-        spent = self.spent[trials, steps, None]
-        number = spent + (costs == costs).cumsum(axis=1)
-        if self.planted is None:
-            return costs, number
-        free = self.planted[trials, steps].min(axis=1, keepdims=True)
-        return np.hstack([free, costs]), np.hstack([spent, number])
-
-    def best_after(self, trials: np.ndarray, evaluations: np.ndarray) -> np.ndarray:
-        """The best cost after exactly so many evaluations, which this stretch must reach."""
-        span = self.spent[:, -1].max() + 1  # makes one rising sequence of all trials' counts
-        rising = (self.spent[:, 1:] + span * np.arange(len(self.spent))[:, None]).ravel()
-        steps = np.searchsorted(rising, evaluations + span * trials) - self.steps * trials
-        costs, number = self.in_turn(trials, steps)
-        within = np.where(number <= evaluations[:, None], costs, np.nan)
-        return np.fmin(self.best[trials, steps], np.fmin.reduce(within, axis=1))
-
-    def cut_at(self, evaluations: int) -> "StepCosts":
-        """The same without any evaluation past that number. For a stretch of one step."""
-        trials = np.arange(len(self.costs))
-        costs, number = self.in_turn(trials, np.zeros_like(trials))
-        costs = np.where(number > evaluations, np.nan, costs)[:, -self.costs.shape[2] :]
-        if self.turns is not None:
-            np.put_along_axis(costs, self.turns[:, 0], costs.copy(), axis=1)
-        return StepCosts(
-            costs[:, None], self.turns, self.best[:, 0], self.spent[:, 0], self.planted
-        )
+    def keep(self, trials: np.ndarray) -> None:
+        """Drop every trial but these."""
 
 
 class BatchRun:
@@ -167,7 +111,7 @@ class BatchRun:
         return self
 
     def next_steps(self, pace: int) -> int:
-        """As many steps as can be taken with no budget or limit ending before the last."""
+        """Give how many steps can be taken with no budget or limit ending before the last."""
         live, budget = self.live, self.budget
         if self.t == 0:
             return 1
@@ -181,6 +125,7 @@ class BatchRun:
         return max(1, min(steps, int(room), budget.patience - int(self.idle[live].max())))
 
     def step(self, steps: int) -> None:
+        """Take some steps, and note what they gave."""
         live, budget = self.live, self.budget
         spent, was_in_budget = self.total_evaluations[live], self.in_budget[live]
         ends = np.where(np.isfinite(self.met_iteration[live]), budget.amount, budget.limit)
@@ -203,7 +148,11 @@ class BatchRun:
         self.t += steps
         if self.tracker:
             self.tracker.after_steps(self)
+        self.end_trials(taken)
 
+    def end_trials(self, taken: StepCosts) -> None:
+        """Read the results of trials whose budget these steps spent, and drop those that end."""
+        live, budget, steps = self.live, self.budget, taken.steps
         used = (self.total_evaluations if self.by_evaluations else self.total_iterations)[live]
         stalled = np.zeros(len(live), bool)
         if self.by_evaluations:
@@ -211,7 +160,8 @@ class BatchRun:
             self.idle[live] = np.where(idle == steps, self.idle[live] + steps, idle)
             stalled = self.idle[live] >= budget.patience
         returned = self.t > self.last_step
-        self.close(np.flatnonzero(was_in_budget & (stalled | returned | (used >= budget.amount))))
+        due = stalled | returned | (used >= budget.amount)
+        self.close(np.flatnonzero(self.in_budget[live] & due))
         met = np.isfinite(self.met_iteration[live]) | np.isnan(self.goal)
         spent_all = used >= np.where(met, budget.amount, budget.limit)
         stalled |= returned & ~spent_all
@@ -229,6 +179,7 @@ class BatchRun:
                 self.engine.keep(np.flatnonzero(~ended))
 
     def note_criterion(self, taken: StepCosts) -> None:
+        """Note the iteration and the evaluation at which trials first met the criterion."""
         reached = taken.best[:, 1:] <= self.goal
         k = np.flatnonzero(reached[:, -1] & np.isinf(self.met_iteration[self.live]))
         if len(k):
@@ -287,7 +238,7 @@ class BatchRun:
                 self.on_trace(trial, trace)
 
     def columns(self) -> dict[str, np.ndarray]:
-        """Each trial's outcome, in the problem's own terms. NaN means that it has no criterion."""
+        """Give each trial's outcome, in the problem's terms. NaN means that it has no criterion."""
         unset = 0 * self.goal
         return {
             "best_value": self.problem.sign * self.cost,

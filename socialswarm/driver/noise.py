@@ -9,7 +9,8 @@ from .. import draws
 from ..problems import Problem
 from ..problems.built_in import BuiltIn
 from .fingerprints import Fingerprint
-from .loop import BatchRun, StepCosts
+from .loop import BatchRun
+from .step_costs import StepCosts
 
 FOR_A_RESULT, FOR_A_CURVE = 100, 5  # fresh evaluations of one position
 

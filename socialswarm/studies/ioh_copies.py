@@ -54,12 +54,17 @@ def a_logger_exists() -> bool:
     either, so an attached one is held by a Python object or by a running function.
     """
     logger = sys.modules["ioh"].logger.Logger
-    stacks = map(traceback.walk_stack, sys._current_frames().values())
-    held = [value for stack in stacks for frame, _ in stack for value in frame.f_locals.values()]
-    held += gc.get_objects()
-    while held:
-        if any(issubclass(kind, logger) for kind in set(map(type, held))):
-            return True
-        # The collector does not list loggers, nor dicts and tuples that hold only such objects.
-        held = list(filterfalse(gc.is_tracked, gc.get_referents(*held)))
-    return False
+    held = gc.get_objects()
+    for top in sys._current_frames().values():
+        held += [
+            value for frame, _ in traceback.walk_stack(top) for value in frame.f_locals.values()
+        ]
+    try:
+        while held:
+            if any(issubclass(kind, logger) for kind in set(map(type, held))):
+                return True
+            # The collector does not list loggers, nor dicts and tuples that hold only such objects.
+            held[:] = filterfalse(gc.is_tracked, gc.get_referents(*held))
+        return False
+    finally:
+        held.clear()  # this frame is now in a cycle, which must not keep a logger alive

@@ -3,7 +3,7 @@
 import os
 import warnings
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
@@ -18,6 +18,9 @@ from .manifest import graph_at
 from .node_table import node_table
 from .storage import Folder
 from .trials import Trials
+
+if TYPE_CHECKING:
+    from ..agents import SwarmModel
 
 
 class Results(Analysis):
@@ -120,7 +123,7 @@ class Results(Analysis):
             raise ValueError(f"{algorithm!r} is not a swarm, so it has no graph")
         return graph_at(entry, replicate, self._trials.graphs)
 
-    def replay(self, trial_id: str, objective: Any = None, **code: Any) -> Any:
+    def replay(self, trial_id: str, objective: Any = None, **code: Any) -> "SwarmModel":
         """Give a trial as agents, at step 0. After its `iterations` it has the row's best.
 
         A trial with code of your own is first run once more, and refused unless it gives its row.

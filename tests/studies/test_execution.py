@@ -90,7 +90,8 @@ def test_ioh_problems_use_all_cores_unless_a_logger_exists(python):
         def run(problem, rule):
             swarms = {"a": ss.Swarm(ss.topologies.ring(5), rule)}
             flow = {"where": lambda trace: os.getpid()}
-            table = ss.Study(swarms, [problem], 4, 9, seed=1, flow=flow).run(jobs=2).table
+            study = ss.Study(swarms, [problem], 4, 9, seed=1, flow=flow)
+            table = study.run(jobs=2, engine="numpy").table
             return os.getpid() in set(table["where"]), table.best_value.tolist()
         def logged(problem, rule):
             held = {"by": (ioh.logger.Store([ioh.logger.trigger.ALWAYS], []),)}
