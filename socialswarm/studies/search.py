@@ -1,4 +1,4 @@
-"""A search for the graph on which a swarm does best."""
+"""A search for the network on which a swarm does best."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -11,52 +11,106 @@ import numpy as np
 import pandas as pd
 
 from .. import checks, draws
-from ..swarm import Swarm
+from ..swarm import Schedule, Swarm
+from .mutations import Network, mutant
 from .prediction import share_below
 from .study import Study
 
 BREEDERS = 4  # one graph in this many survives a generation
-MOST_CHANGES = 6  # to the edges of one child
 
 
 class Search(NamedTuple):
-    """The winner, a row for each graph in each round, and the seed."""
+    """What `search_graphs` found.
 
-    graph: nx.Graph
+    Attributes
+    ----------
+    graph : networkx graph or Schedule
+        The winner.
+    history : DataFrame
+        A row for each network in each round: its `trials`, mean degree `k` and `score`. The `k`
+        of a schedule counts every edge that it ever has.
+    seed : int
+        Repeats the search.
+    """
+
+    graph: Network
     history: pd.DataFrame
     seed: int
 
 
 def search_graphs(
-    starts: Iterable[nx.Graph],
+    starts: Iterable[Network],
     rival: Swarm,
     problems: Any,
     iterations: int,
     *,
     trials: int = 10,
     generations: int = 5,
+    regular: bool = False,
     decimals: int | None = None,
     seed: int | None = None,
     folder: str | os.PathLike[str] | None = None,
     jobs: int = 1,
     progress: bool = True,
 ) -> Search:
-    """Evolve connected, undirected graphs to beat `rival`, whose other settings they all share.
+    """Evolve networks to beat a rival swarm, whose other settings they all share.
 
-    A graph's `score` in a round is the chance that one of its trials ends better than one of the
-    rival's, averaged over the problems. In each generation every graph runs `trials` fresh trials,
-    and the best quarter survive and breed by gaining, losing or moving a few edges. Then comes a
-    race: the better half go on with twice the trials, until one graph is left. Every round costs
-    about the same, and is a study in `folder`, so a search with a seed resumes.
-
-    With `decimals`, best values are rounded to that many, so that digits of no interest tie.
+    A network's score in a round is the chance that one of its trials ends better than one of the
+    rival's, averaged over the problems. In each generation every network runs fresh trials, and
+    the best quarter survive and breed. Then comes a race: the better half go on with twice the
+    trials, until one is left. Every round costs about the same.
 
     The winner's scores are what it was chosen by, so they flatter it. Judge it in a new study.
+
+    Parameters
+    ----------
+    starts : list of networkx graphs or Schedules
+        The first generation, whose number is that of every later one. A graph must be connected,
+        along its arrows if it is directed. Its children gain, lose or move a few edges. A
+        `Schedule` must begin at step 1. Its children also shift, split or drop a stage.
+    rival : Swarm
+        The swarm to beat. It has as many particles as the starts have nodes.
+    problems : list or dict
+        As in `Study`.
+    iterations : int
+        The length of each trial.
+    trials : int
+        Of each network on each problem, in a generation.
+    generations : int
+        How many times the networks breed before the race.
+    regular : bool
+        Make each change to an edge at every node, as if the nodes stood in a circle. A network
+        that looks the same from every node, such as a ring, then has only such children.
+    decimals : int, optional
+        Round best values to so many decimals, so that digits of no interest tie.
+    seed : int, optional
+        By default one is drawn.
+    folder : str or path, optional
+        Keeps each round as a study, so that a search with a seed resumes.
+    jobs : int
+        Cores to use; -1 for all.
+    progress : bool
+        Show a progress bar for slow rounds.
+
+    Returns
+    -------
+    Search
+        The winner as `graph`, the `history` of scores, and the `seed`.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> ring, gbest = ss.topologies.ring(12), ss.topologies.gbest(12)
+    >>> starts = [ring, ss.Schedule({1: ring, 5: gbest})]
+    >>> sphere = [ss.problems.sphere(5)]
+    >>> search_graphs(starts, ss.Swarm(ring), sphere, 60, generations=0, seed=1).graph
+    Schedule(at 1, 5)
     """
     trials, seed = checks.whole("trials", trials), draws.seed_or_new(seed)
     generations = checks.whole("generations", generations, 0)
     decimals = None if decimals is None else checks.whole("decimals", decimals, -15, 15)
-    graphs = _checked(starts, rival)
+    iterations, regular = checks.whole("iterations", iterations), checks.flag("regular", regular)
+    graphs = _checked(starts, rival, iterations)
     problems = list(problems) if isinstance(problems, Iterator) else problems
     size, rng, names = len(graphs), np.random.default_rng(seed), count(len(graphs))
 
@@ -76,7 +130,7 @@ def search_graphs(
     history: list[pd.DataFrame] = []
     while len(graphs) > 1:
         number = len(history)
-        swarms = {name: rival.replace(graph=graph) for name, graph in graphs.items()}
+        swarms = {name: _on(graph, rival) for name, graph in graphs.items()}
         table = run(f"round-{number}", swarms, trials)
         table["score"] = table.groupby("problem")["loss"].transform(
             lambda losses: 1 - share_below(to_beat[losses.name], losses.to_numpy())
@@ -89,8 +143,8 @@ def search_graphs(
         graphs = {name: graphs[name] for name in scores.index[:kept]}
         if breeding:
             parents = list(graphs.values())
-            for child in range(size - kept):
-                graphs[f"graph {next(names)}"] = _mutant(parents[child % kept], rng)
+            for k in range(size - kept):
+                graphs[f"graph {next(names)}"] = mutant(parents[k % kept], iterations, regular, rng)
         else:
             trials *= 2
     (winner,) = graphs.values()
@@ -98,38 +152,30 @@ def search_graphs(
     return Search(winner, pd.concat(history, ignore_index=True)[columns], seed)
 
 
-def _checked(starts: Iterable[nx.Graph], rival: Swarm) -> dict[str, nx.Graph]:
+def _on(network: Network, rival: Swarm) -> Swarm:
+    """Give the rival's settings to another network. A schedule of its own is no such setting."""
+    rewire = None if isinstance(rival.rewire, Schedule) else rival.rewire
+    return rival.replace(graph=network, rewire=rewire)
+
+
+def _checked(starts: Iterable[Network], rival: Swarm, iterations: int) -> dict[str, Network]:
     if not isinstance(rival, Swarm):
         raise TypeError(f"rival must be a Swarm; got {rival!r}")
-    given = [starts] if isinstance(starts, nx.Graph) else list(starts)
+    given = [starts] if isinstance(starts, nx.Graph | Schedule) else list(starts)
     checks.whole("the number of starts", len(given), 2)
-    graphs = {}
+    networks = {}
     for number, start in enumerate(given):
         graph = Swarm(start).adjacency.graph()  # in the particles' order, without loops or repeats
-        if len(graph) != rival.size or graph.is_directed() or not nx.is_connected(graph):
+        if isinstance(start, Schedule):
+            sound = 1 in start.adjacencies and max(start.adjacencies) <= iterations
+        else:
+            sound = nx.is_strongly_connected(graph.to_directed())
+        if len(graph) != rival.size or not sound:
             raise ValueError(
-                f"starts must be connected, undirected graphs of the rival's {rival.size} nodes; "
+                f"starts must be connected graphs of the rival's {rival.size} nodes, or schedules "
+                f"on as many that begin at step 1 and end by step {iterations:,}; "
                 f"number {number} is not: {start}"
             )
-        graphs[f"graph {number}"] = graph
-    return graphs
-
-
-def _mutant(parent: nx.Graph, rng: np.random.Generator) -> nx.Graph:
-    """A connected copy in which a few edges are added, removed or moved."""
-    child, nodes = parent.copy(), list(parent)
-    for _ in range(rng.integers(1, MOST_CHANGES + 1)):
-        change = rng.choice(["add", "remove", "move"])
-        edges = list(child.edges)
-        if change != "remove" and len(absent := np.argwhere(np.triu(_gaps(child), 1))):
-            child.add_edge(*(nodes[i] for i in rng.choice(absent)))
-        if change != "add" and edges:
-            edge = edges[rng.integers(len(edges))]
-            child.remove_edge(*edge)
-            if not nx.has_path(child, *edge):
-                child.add_edge(*edge)
-    return child
-
-
-def _gaps(graph: nx.Graph) -> np.ndarray:
-    return nx.to_numpy_array(graph, weight=None) == 0
+        networks[f"graph {number}"] = start if isinstance(start, Schedule) else graph
+        _on(start, rival)  # refuses settings that do not go with it
+    return networks

@@ -1,9 +1,11 @@
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
 import socialswarm as ss
 from socialswarm.studies import search_graphs
+from socialswarm.studies.mutations import mutant
 
 LINE, SPHERE = nx.path_graph(12), ss.problems.sphere(5)
 
@@ -54,7 +56,49 @@ def test_a_search_resumes_and_keeps_each_rounds_seeds_apart(tmp_path):
         search([LINE] * 4, folder=tmp_path, seed=2)
 
 
-@pytest.mark.parametrize("odd", [nx.path_graph(5), nx.empty_graph(12), nx.DiGraph(LINE)])
+def lineage(start, regular):
+    """Sixty generations of one child each."""
+    rng = np.random.default_rng(1)
+    return [start := mutant(start, 40, regular, rng) for _ in range(60)]
+
+
+def test_arrows_change_one_way_at_a_time_and_keep_everyone_in_reach():
+    children = lineage(nx.DiGraph(LINE), False)
+    assert all(map(nx.is_strongly_connected, children)) and nx.reciprocity(children[-1]) < 1
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_regular_children_look_the_same_from_every_node(kind):
+    children = lineage(nx.cycle_graph(12, kind), True)
+    assert len({child.size() for child in children}) > 2
+    for child in children:
+        assert nx.is_strongly_connected(child.to_directed())
+        assert all(child.has_edge((u + 1) % 12, (v + 1) % 12) for u, v in child.edges)
+
+
+def test_a_schedules_stages_come_and_go_within_the_run():
+    steps = [list(child.adjacencies) for child in lineage(ss.Schedule({1: LINE}), False)]
+    assert all(each[0] == 1 and each[-1] <= 40 for each in steps)
+    assert {-1, 0, 1} == set(np.diff(list(map(len, steps))))
+
+
+def test_the_rivals_schedule_is_not_passed_on():
+    rival = ss.Swarm(ss.Schedule({1: LINE, 2: nx.complete_graph(12)}))
+    starts = [LINE, ss.Schedule({1: LINE, 3: nx.complete_graph(12)})]
+    found = search_graphs(starts, rival, [SPHERE], 40, trials=30, generations=0, seed=1)
+    assert found.graph is starts[1] and found.history["score"].min() < 0.25
+
+
+ODD = [
+    nx.path_graph(5),
+    nx.empty_graph(12),
+    nx.path_graph(12, nx.DiGraph),
+    ss.Schedule({2: LINE}),
+    ss.Schedule({1: LINE, 41: LINE}),
+]
+
+
+@pytest.mark.parametrize("odd", ODD)
 def test_starts_must_be_like_the_rival(odd):
     with pytest.raises(ValueError, match="number 1 is not"):
         search([LINE, odd])
