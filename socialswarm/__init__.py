@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import arithmetic, flow, problems, topologies
+from . import arithmetic, flow, problems, topologies, variants
 from .driver import AskTell, Optimizer, Result, minimize, run
 from .flow import Trace
 from .genetic import GeneticAlgorithm
@@ -89,6 +89,7 @@ __all__ = [
     "statistics",
     "studies",
     "topologies",
+    "variants",
     "viewer",
 ]
 

@@ -21,6 +21,17 @@ class Predictor:
     piecewise linear, and a ridge penalty is chosen by leaving out one row at a time, so rows
     should be independent: one for each graph.
 
+    Parameters
+    ----------
+    table : DataFrame
+        The rows to fit, at least 3.
+    features : str or list of str
+        The columns to predict from, at most 40.
+    target : str
+        The column to predict. It must be finite.
+
+    Examples
+    --------
     >>> table = pd.DataFrame({"k": range(101), "y": [abs(k - 50) for k in range(101)]})
     >>> Predictor(table, ["k"], "y").predict(pd.DataFrame({"k": [25, 75]})).round().tolist()
     [25.0, 25.0]
@@ -43,7 +54,18 @@ class Predictor:
         self._weights = _ridge(terms - self._center, y - self._mean)
 
     def predict(self, table: pd.DataFrame) -> pd.Series:
-        """The prediction for each row."""
+        """Predict the target.
+
+        Parameters
+        ----------
+        table : DataFrame
+            Any rows that have the features.
+
+        Returns
+        -------
+        Series
+            A prediction for each row.
+        """
         values = self._mean + (self._terms(table) - self._center) @ self._weights
         return pd.Series(values, table.index, name="prediction")
 
@@ -64,10 +86,28 @@ def cross_validate(
     folds: int | str = 5,
     seed: int = 0,
 ) -> pd.Series:
-    """Each row's prediction by a `Predictor` that was fitted without it.
+    """Predict each row by a `Predictor` that was fitted without it.
 
-    `folds` is a number of random parts, or a column: rows that share its value, such as a family
-    of graphs, are then left out together.
+    Parameters
+    ----------
+    table, features, target
+        As in `Predictor`.
+    folds : int or str
+        A number of random parts, which are left out in turn. Or a column: rows that share its
+        value, such as a family of graphs, are then left out together.
+    seed : int
+        Fixes the random parts.
+
+    Returns
+    -------
+    Series
+        A prediction for each row.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"k": range(101), "y": [abs(k - 50) for k in range(101)]})
+    >>> bool(cross_validate(table, "k", "y").corr(table["y"]) > 0.99)
+    True
     """
     features = [features] if isinstance(features, str) else list(features)
     if isinstance(folds, str):
@@ -84,11 +124,21 @@ def cross_validate(
 
 
 def noise_ceiling(repeats: pd.DataFrame | np.ndarray) -> float:
-    """The R² that a perfect model would reach on the rows' means: the share that is not noise.
+    """Estimate the R² that a perfect model would reach on the means of repeated measurements.
 
-    `repeats` has a row for each graph, and a column for each independent measurement of it. The
-    estimate can fall below 0 where there is next to no signal.
+    Parameters
+    ----------
+    repeats : DataFrame or array
+        A row for each graph, and a column for each independent measurement of it.
 
+    Returns
+    -------
+    float
+        The share of the means' variance that is not noise. It can fall below 0 where there is
+        next to no signal.
+
+    Examples
+    --------
     >>> noise_ceiling([[0, 2], [2, 4], [4, 6]])
     0.75
     """
@@ -101,7 +151,7 @@ def noise_ceiling(repeats: pd.DataFrame | np.ndarray) -> float:
 
 
 def share_below(seen: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The share of the sorted numbers `seen` below each value, with ties as half; ½ if unknown."""
+    """Give the share of the sorted `seen` below each value, with ties as half; ½ if unknown."""
     below = np.searchsorted(seen, values, "left") + np.searchsorted(seen, values, "right")
     return np.where(np.isnan(values) | (not len(seen)), 0.5, below / max(2 * len(seen), 1))
 
@@ -113,7 +163,7 @@ def _numbers(table: pd.DataFrame, setting: str, name: str) -> np.ndarray:
 
 
 def _ridge(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The weights under the penalty with the least leave-one-out error. x and y are centered."""
+    """Fit centered x and y under the penalty with the least leave-one-out error."""
     spread, axes = np.linalg.eigh(x.T @ x)
     z, shrink = x @ axes, 1 / (spread[:, None].clip(0) + PENALTIES)
     weights = (z.T @ y)[:, None] * shrink

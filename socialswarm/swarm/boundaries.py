@@ -31,6 +31,12 @@ def clip(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
 
 
 @formula
+def rebound(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
+    """Stop at the wall, and turn round at half the speed, as in Standard PSO 2011."""
+    return clamp(x, low, high), -0.5 * v
+
+
+@formula
 def _modulo(x: Real, period: Real) -> Real:
     return x - period * np.floor(x / period)
 
@@ -56,6 +62,7 @@ def wrap(x: Real, v: Real, low: Real, high: Real) -> tuple[Real, Real]:
 BOUNDARIES: dict[str, Boundary | None] = {
     "reflect": reflect,
     "clip": clip,
+    "rebound": rebound,
     "wrap": wrap,
     "skip": None,
 }

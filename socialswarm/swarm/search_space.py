@@ -11,6 +11,7 @@ from ..problems.problem import FAR, Problem
 from .boundaries import BOUNDARIES, clip, inside, restrained
 from .rules import Rule, VectorRule
 from .swarm import Swarm
+from .validation import vmax_share
 
 RUNAWAY = 1e6  # a speed of this many initial ranges a step counts as divergence
 
@@ -28,7 +29,8 @@ class SearchSpace:
         walls = problem.bounds.T if self.bounded else np.repeat([[-FAR], [FAR]], self.d, axis=1)
         self.low, self.high = walls[0].copy(), walls[1].copy()
         self.boundary = BOUNDARIES[swarm.boundary] if self.bounded else None
-        self.vmax: Any = self.width / 2 if swarm.vmax == "range" else swarm.vmax
+        share = vmax_share(swarm.vmax)
+        self.vmax: Any = swarm.vmax if share is None else share * self.width
         self._tiled: tuple[np.ndarray, ...] = (np.empty(0),)
 
     def start(self, seeds: Any, roles: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:

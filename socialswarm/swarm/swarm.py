@@ -41,9 +41,10 @@ class Swarm:
     initial_velocity : {"half-difference", "uniform", "bounds", "zero"}
         Half the way to a second random point of the initial range; within half that range's width
         either way; the whole way to a random point within the bounds; or none.
-    vmax : float or "range", optional
-        A limit on speed along each coordinate. "range" is half the initial range's width.
-    boundary : {"reflect", "clip", "wrap", "skip"}
+    vmax : float or str, optional
+        A limit on speed along each coordinate. "20%" is that share of the initial range's width,
+        and "range" is half of it.
+    boundary : {"reflect", "clip", "rebound", "wrap", "skip"}
         What happens at a problem's bounds. With "skip" a particle flies on unevaluated.
     delay : int or str
         A listener hears the best that its source held so many steps earlier. Like the next two,

@@ -1,5 +1,6 @@
 """The checks on a swarm's settings, all made before any work starts."""
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -34,8 +35,8 @@ def checked(name: str, value: Any) -> Any:
         return None
     if name == "attention":
         return value if isinstance(value, str) and value else checks.whole(name, value)
-    if name == "vmax" and not (isinstance(value, str) and value == "range"):
-        return checks.positive('vmax, unless None or "range",', value)
+    if name == "vmax" and vmax_share(value) is None:
+        return checks.positive('vmax, unless None, "range" or a percentage such as "20%",', value)
     if name == "roles" and not callable(value):
         return dict(_mapping(value))
     if name == "rewire" and not callable(value):
@@ -45,6 +46,13 @@ def checked(name: str, value: Any) -> Any:
     if name in _BASES and not (isinstance(value, type) and hasattr(value, _BASES[name][1])):
         raise TypeError(f"{name} must be a subclass of ss.{_BASES[name][0]}; got {value!r}")
     return value
+
+
+def vmax_share(vmax: Any) -> float | None:
+    """The share of the initial range's width that `vmax` names, if it names one."""
+    if isinstance(vmax, str) and re.fullmatch(r"\d+(\.\d+)?%", vmax):
+        return float(vmax[:-1]) / 100 or None
+    return 0.5 if isinstance(vmax, str) and vmax == "range" else None
 
 
 def roles(given: Any, adjacency: Adjacency) -> dict[Hashable, Rule]:
@@ -65,7 +73,7 @@ def rules_fit(rules: tuple[Rule, ...], vmax: Any, boundary: str, initial_velocit
                 f"roles must all move bits or all move real vectors; got {type(other).__name__} "
                 f"beside {name}"
             )
-    if rules[0].binary and (vmax is not None or boundary in ("wrap", "skip")):
+    if rules[0].binary and (vmax is not None or boundary in ("rebound", "wrap", "skip")):
         raise ValueError(f"bits have no boundary, and their vmax is the rule's: {name}(vmax=)")
     still = not any(rule.has_velocity for rule in rules)
     if still and (vmax is not None or initial_velocity in ("uniform", "bounds")):
