@@ -168,6 +168,11 @@ class OptimizerEngine:
 
     x = p
 
+    @property
+    def best_costs(self) -> np.ndarray:
+        """That point's cost, (1, 1)."""
+        return np.array([[self.costs[self.steps[bisect_right(self.steps, self.t) - 1]]]])
+
     def advance(self, t: int, steps: int, allowance: np.ndarray | None) -> tuple[np.ndarray, None]:
         """Give the costs of the next evaluations."""
         self.t = t + steps - 1

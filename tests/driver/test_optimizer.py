@@ -65,6 +65,11 @@ def test_a_point_outside_the_bounds_is_never_evaluated():
     assert (result.evaluations, result.best_value, result.stop_reason) == (1, 2, "stalled")
 
 
+def test_minimize_takes_one_in_place_of_a_swarm():
+    found = ss.minimize(BOWL, swarm=ss.Optimizer(evolve, popsize=5), evaluations=200, seed=1)
+    assert (found.nfev, found.fun) == (200, found.x @ found.x)
+
+
 def test_noise_is_judged_afresh():
     noisy = ss.Problem(lambda x, rng: x @ x + rng.normal(), BOX, noisy=True)
     result = ss.run(ss.Optimizer(guess), noisy, evaluations=500, seed=1)
