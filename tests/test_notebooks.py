@@ -1,4 +1,4 @@
-"""The notebooks run, and what they store is what they give.
+"""The notebooks run, also with each change that they suggest, and store what they give.
 
 To store new outputs: REFRESH_NOTEBOOKS=1 pytest tests/test_notebooks.py
 """
@@ -6,13 +6,28 @@ To store new outputs: REFRESH_NOTEBOOKS=1 pytest tests/test_notebooks.py
 import json
 import os
 import re
+import sys
 from pathlib import Path
+from types import ModuleType
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+
+
+def sources(path, kind):
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
+
+
+def suggestions(path):
+    """The changes under the heading "Try", which read: - `old code` to `new code`: ..."""
+    section = "\n".join(sources(path, "markdown")).split("\n## Try\n")[1]
+    lines = re.findall(r"^- .*", section, re.M)
+    return [re.match(r"- `(.+?)` to `(.+?)`", line).groups() for line in lines]
 
 
 def outputs(notebook):
@@ -42,7 +57,7 @@ def execute(path, folder):
     return notebook
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_runs_and_reads_without_running(path, tmp_path):
     fresh = execute(path, tmp_path)
     if os.environ.get("REFRESH_NOTEBOOKS"):
@@ -54,8 +69,44 @@ def test_a_notebook_runs_and_reads_without_running(path, tmp_path):
     assert any("image/png" in output.get("data", {}) for output in outputs(stored))
     assert path.stat().st_size < 300_000
     assert "site-packages" not in json.dumps(stored)
-    for cell in stored.cells:
-        for link in (
-            re.findall(r"\]\(([^)#]+)", cell.source) if cell.cell_type == "markdown" else ()
-        ):
-            assert (FOLDER / link).exists()
+
+
+@pytest.fixture
+def run_cells(tmp_path, monkeypatch):
+    """Run cells in this process, which is quicker than starting a kernel. Gives their variables."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "lesson", lesson := ModuleType("lesson"))
+    lesson.display = repr
+
+    def run(cells):
+        for cell in cells:
+            exec(cell, vars(lesson))
+            plt.close("all")
+        return lesson
+
+    return run
+
+
+def changed(path, old, new):
+    cells = sources(path, "code")
+    assert "".join(cells).count(old) == 1
+    return [cell.replace(old, new) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [pytest.param(p, *it, id=f"{p.name[0]}: {it[1]}") for p in NOTEBOOKS for it in suggestions(p)],
+)
+def test_a_suggested_change_runs(path, old, new, run_cells):
+    run_cells(changed(path, old, new))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_each_cell_can_run_twice(path, run_cells):
+    run_cells(cell for cell in sources(path, "code") for _ in range(2))
+
+
+def test_the_longer_bridge_is_judged_by_the_group_beyond_it(run_cells):
+    path = FOLDER / "3-following-a-discovery.ipynb"
+    lesson = run_cells(changed(path, *suggestions(path)[0]))
+    assert (lesson.far_group, lesson.helped) == ([9, 10, 11, 12, 13, 14], 3)

@@ -44,7 +44,7 @@ def layout(graph: nx.Graph) -> dict[Hashable, np.ndarray]:
     around = sum(simple.has_edge(i, (i + 1) % n) for i in range(n))
     if given:
         places = {i: given[label] for i, label in enumerate(adjacency.nodes)}
-    elif n < 3 or not simple.edges or (around >= 0.8 * n and nx.transitivity(simple) > 0.2):
+    elif n < 3 or not simple.edges or (around >= 0.8 * n and _is_clustered_loop(simple)):
         places = nx.circular_layout(simple)
     elif not nx.is_connected(simple) or n > 300:
         places = nx.spring_layout(simple, seed=0, **_ENERGY)
@@ -98,3 +98,8 @@ def network(
     ax.set_title(plain(graph.name if title is None else title), fontsize=10)
     ax.set_axis_off()
     return ax
+
+
+def _is_clustered_loop(graph: nx.Graph) -> bool:
+    """Tell a ring lattice from a chain of cliques, whose bridges a circle would hide."""
+    return nx.transitivity(graph) > 0.2 and not nx.has_bridges(graph)
