@@ -50,7 +50,13 @@ class CausalSpread:
     skipped: tuple[int, ...] = ()
 
     def summary(self) -> pd.DataFrame:
-        """Tabulate the mean over the runs of each count and of the gain, with its 95% interval."""
+        """Tabulate the mean over the runs of each count and of the gain, with its 95% interval.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row a measure.
+        """
         names, each = [*DELAYS, "caused", "gain"], np.arange(len(self.runs))
         one = Groups(pd.DataFrame(index=[0]), np.zeros_like(each), each)
         rows = [[name, *np.ravel(mean(self.runs[name].to_numpy(float), one))] for name in names]

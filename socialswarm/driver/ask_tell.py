@@ -75,6 +75,11 @@ class AskTell:
         """Give the next points, a row each: a whole swarm's, or one in sequential order.
 
         Asking again before `tell` gives the same points.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (points, dimensions).
         """
         last = self.iteration + PATIENCE
         while self._asked is None:
@@ -90,7 +95,13 @@ class AskTell:
         return self._asked.astype(float if self.problem.bits is None else int)
 
     def tell(self, values: Any) -> None:
-        """Take the values of the points that were asked for, in order. NaN marks a failure."""
+        """Take the values of the points that were asked for.
+
+        Parameters
+        ----------
+        values : array_like
+            One for each point, in order. NaN marks a failure.
+        """
         if self._asked is None:
             raise RuntimeError("tell() needs points to tell of: call ask() first")
         engine, count = self._engine, len(self._asked)

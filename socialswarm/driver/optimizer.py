@@ -63,14 +63,29 @@ class Optimizer:
         return self
 
     def replace(self, **settings: Any) -> "Optimizer":
-        """Give a copy with `restart` or some of its options changed."""
+        """Give a copy with `restart` or some of its options changed.
+
+        Parameters
+        ----------
+        **settings
+            New values, by name.
+
+        Returns
+        -------
+        Optimizer
+        """
         known = {"restart": self.restart, **self.options}
         for name in settings:
             checks.choice("a setting of this optimizer", name, known)
         return Optimizer(self.function, **known | settings)
 
     def settings(self) -> dict[str, Any]:
-        """Give the settings as plain data. The function appears by name."""
+        """Give the settings as plain data. The function appears by name.
+
+        Returns
+        -------
+        dict
+        """
         name = getattr(self.function, "__name__", type(self.function).__name__)
         return {"optimizer": name, "restart": self.restart, "options": self.options}
 

@@ -57,15 +57,47 @@ class Trace(Recording):
         return frames.discoveries(self, np.arange(len(self.events.value)))
 
     def moves(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
-        """Tabulate each particle's informant, what it heard and its best, for each step."""
+        """Tabulate each particle's informant, what it heard and its best, for each step.
+
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each particle and step.
+        """
         return frames.moves(self, *self._window(first, last))
 
     def voices(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
-        """Tabulate each discovery that guided a move, with its source, share and age."""
+        """Tabulate each discovery that guided a move, with its source, share and age.
+
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each use of a discovery.
+        """
         return frames.voices(self, *self._window(first, last))
 
     def graph(self, iteration: int = 1) -> nx.Graph:
-        """Give the graph that a step was taken on, before any links failed."""
+        """Give the graph that a step was taken on, before any links failed.
+
+        Parameters
+        ----------
+        iteration : int
+            The step, from 1.
+
+        Returns
+        -------
+        networkx.Graph
+        """
         step = checks.whole("iteration", iteration, 1, max(1, self.iterations))
         return networks.graph_at(self, step)
 
@@ -107,14 +139,35 @@ class Trace(Recording):
         return cascades.cascade(self, self._discovery(discovery), definition)
 
     def takeover(self, discovery: int | None = None, definition: str = "lineage") -> pd.Series:
-        """Give the share of the swarm in a `cascade`, by delay. By default, in the best start's."""
+        """Give the share of the swarm that a discovery has reached, over time.
+
+        Parameters
+        ----------
+        discovery : int, optional
+            Its id; by default that of the best start.
+        definition : {"lineage", "copies", "catch-up"}
+            Who counts as reached, as in `cascade`.
+
+        Returns
+        -------
+        pandas.Series
+            The share at each delay.
+        """
         return cascades.takeover(self, self._discovery(discovery, 0), definition)
 
     def ancestry(self, discovery: int | None = None) -> pd.DataFrame:
-        """Tabulate the discoveries that one was built on, and last itself.
+        """Tabulate the discoveries that one was built on.
 
-        By default that one is the final best. `weight` is 1 unless moves use several bests; then
-        it is the ancestor's share of the credit among all lines of descent.
+        Parameters
+        ----------
+        discovery : int, optional
+            Its id; by default that of the final best.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Those rows of `discoveries`, oldest first and ending with the discovery itself. `weight`
+            is 1 unless moves use several bests; then it is the ancestor's share of the credit.
         """
         ids, weights = lineage.ancestors(self, self._discovery(discovery, -1))
         return frames.discoveries(self, ids).assign(weight=weights)
@@ -126,6 +179,15 @@ class Trace(Recording):
 
         On u → v, `weight` counts the steps in which v followed u, and `discoveries` those of them
         in which v improved. A node's `followed_self` counts the steps in which it followed itself.
+
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+
+        Returns
+        -------
+        networkx.DiGraph
         """
         return networks.influence_graph(self, *self._window(first, last))
 
@@ -154,7 +216,17 @@ class Trace(Recording):
         return frames.influence_shares(self, *self._window(first, last), centralities or {})
 
     def unused_edges(self, first: int = 1, last: int | None = None) -> list[tuple[Hashable, ...]]:
-        """List the edges along which nobody followed; in an undirected graph, either way."""
+        """List the edges along which nobody followed; in an undirected graph, either way.
+
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+
+        Returns
+        -------
+        list of (u, v)
+        """
         window, n = self._window(first, last), len(self.nodes)
         edges, used = influence.edge_use(self, *window, influence.follows(self, *window))
         return [(self.nodes[key // n], self.nodes[key % n]) for key in edges[~used].tolist()]
@@ -193,20 +265,48 @@ class Trace(Recording):
     ) -> float:
         """Measure how strong the ties are that hold the swarm together, from 0 to 1.
 
-        This is the weight of the strongest spanning forest of following, per particle. The
-        parameters are those of `interaction_diversity`.
+        A tie's weight is how often two particles followed each other. The measure is the weight of
+        the maximum spanning forest of those ties, over the number of particles.
+
+        Parameters
+        ----------
+        first, last : int, optional
+            The steps to count.
+        window : int or list of int, optional
+            As in `interaction_diversity`.
+
+        Returns
+        -------
+        float
+            The mean over the windows.
         """
         return self._over_windows(ties.tie_strength, first, last, window)
 
     # Files
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the trace to one file, in NumPy's .npz format."""
+        """Write the trace to one file, in NumPy's .npz format.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         storage.save(self, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Trace:
-        """Read a file that `save` wrote, in this version or an earlier one. No code in it runs."""
+        """Read a file that `save` wrote, in this version or an earlier one. No code in it runs.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to read.
+
+        Returns
+        -------
+        Trace
+        """
         return storage.load(cls, path)
 
     @cached_property

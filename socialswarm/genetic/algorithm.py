@@ -15,26 +15,45 @@ from .variation import CROSSOVERS
 
 @dataclass(frozen=True)
 class GeneticAlgorithm:
-    """A generational GA on bit strings: select, shuffle, cross neighbors, flip bits.
+    """A genetic algorithm on bit strings, as a baseline for the binary swarm.
 
-    Selection is stochastic universal sampling. A child that equals its parent costs no evaluation.
+    Each generation selects parents by stochastic universal sampling, pairs them at random, crosses
+    the pairs and flips bits. A child that equals its parent costs no evaluation.
 
-    Args:
-        population: The number of strings.
-        crossover_rate: The chance that a pair is crossed; 0 for mutation only.
-        mutation_rate: The chance that a bit flips, or "1/L"; 0 for crossover only.
-        crossover: "two-point", "one-point" or "uniform".
-        scaling: What is taken off each fitness before selection, down to no less than 0:
-            "running-mean" (half the mean fitness of all earlier generations), "raw" (nothing),
-            "window" (this generation's worst) or "sigma" (its mean less two deviations).
-            The first two need a maximized fitness that is never negative.
-        elitism: How many of the best strings pass on unchanged.
-        final_crossover_rate: With `over`, the rate that crossover moves to, linearly.
-        final_mutation_rate: The same for mutation.
-        over: The evaluations that those moves take.
+    Parameters
+    ----------
+    population : int
+        The number of strings.
+    crossover_rate : float
+        The chance that a pair is crossed; 0 for mutation only.
+    mutation_rate : float or "1/L"
+        The chance that a bit flips; 0 for crossover only. "1/L" flips one bit a string on average.
+    crossover : {"two-point", "one-point", "uniform"}
+        Which bits a pair exchanges.
+    scaling : {"running-mean", "raw", "window", "sigma"}
+        A string's share of the children is its fitness less a floor. In this order, the floor is
+        half the mean fitness of all earlier generations; 0; this generation's worst; or its mean
+        less two standard deviations. The first two need a maximized fitness of at least 0.
+    elitism : int
+        How many of the best strings pass on unchanged.
+    final_crossover_rate : float, optional
+        With `over`, the crossover rate moves in a straight line to this value, and stays there.
+    final_mutation_rate : float or "1/L", optional
+        The same for the mutation rate.
+    over : int, optional
+        The number of evaluations in which the rates reach their final values.
 
-    >>> GeneticAlgorithm(crossover_rate=0, mutation_rate="1/L").rates(bits=50, spent=0)
-    (0.0, 0.02)
+    References
+    ----------
+    Kennedy and Spears (1998). Matching algorithms to problems: an experimental test of the particle
+    swarm and some genetic algorithms on the multimodal problem generator.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> algorithm = GeneticAlgorithm(20, mutation_rate="1/L", scaling="sigma", elitism=1)
+    >>> ss.run(algorithm, ss.problems.peaks(20, 5, seed=1), evaluations=2000, seed=1).success
+    True
     """
 
     population: int = 100
@@ -67,20 +86,37 @@ class GeneticAlgorithm:
 
     @property
     def size(self) -> int:
+        """The number of strings."""
         return self.population
 
     @property
     def kind(self) -> Hashable:
+        """Genetic algorithms share a batch only if all their settings are equal."""
         return self
 
     def replace(self, **settings: Any) -> "GeneticAlgorithm":
-        """A copy with some settings changed."""
+        """Give a copy with some settings changed.
+
+        Parameters
+        ----------
+        **settings
+            New values, by the names that the constructor takes.
+
+        Returns
+        -------
+        GeneticAlgorithm
+        """
         names = [field.name for field in dataclasses.fields(self)]
         known = {checks.choice("a GA setting", k, names): v for k, v in settings.items()}
         return dataclasses.replace(self, **known)
 
     def settings(self) -> dict[str, Any]:
-        """Every setting, as plain data."""
+        """Give every setting as plain data.
+
+        Returns
+        -------
+        dict
+        """
         return dataclasses.asdict(self)
 
     def own_code(self) -> dict[str, Any]:

@@ -145,10 +145,20 @@ class Problem:
         return float(self.values(self._shaped("the point", x)[None])[0])
 
     def values(self, points: np.ndarray, keys: Any = None) -> np.ndarray:
-        """Give the value at each row of `points`, which the function cannot alter.
+        """Evaluate many points.
 
-        For a noisy problem, `keys` holds a whole number for each point, which seeds its generator.
-        Without them each call draws fresh noise.
+        Parameters
+        ----------
+        points : numpy.ndarray
+            A row a point. The function cannot alter it.
+        keys : numpy.ndarray, optional
+            For a noisy problem, a whole number for each point, which seeds its generator. Without
+            them each call draws fresh noise.
+
+        Returns
+        -------
+        numpy.ndarray
+            A value for each point.
         """
         return self.evaluation(points, keys, self.evaluation.data, 0)
 
@@ -182,13 +192,27 @@ class Problem:
         """Give a copy with some settings changed, as in `p.replace(bounds=p.init_range)`.
 
         A new `function` or `maximize` does not inherit the old `optimum`.
+
+        Parameters
+        ----------
+        **settings
+            New values, by the names that the constructor takes.
+
+        Returns
+        -------
+        Problem
         """
         if settings.keys() & {"function", "maximize"}:
             settings.setdefault("optimum", None)
         return dataclasses.replace(self, **settings)
 
     def settings(self) -> dict[str, Any]:
-        """Give the settings as plain data. Those from `noisy` on are there only if they are set."""
+        """Give the settings as plain data. Those from `noisy` on are there only if they are set.
+
+        Returns
+        -------
+        dict
+        """
         function: Any = getattr(self.function, "__qualname__", type(self.function).__qualname__)
         if isinstance(self.function, BuiltIn):
             function = {"built_in": self.function.maker, **self.function.arguments}

@@ -56,7 +56,13 @@ class Claim:
         return "cannot tell"
 
     def row(self) -> dict[str, str]:
-        """Give the claim as a row of text, for a page."""
+        """Give the claim as a row of text, for a page.
+
+        Returns
+        -------
+        dict
+            The text of each column.
+        """
         limits = {"above": self.above, "below": self.below}
         return {
             "claim": self.text,
@@ -69,7 +75,13 @@ class Claim:
         }
 
     def numbers(self) -> dict[str, str | float]:
-        """Give the claim as a row with its numbers in full, for export."""
+        """Give the claim as a row with its numbers in full, for export.
+
+        Returns
+        -------
+        dict
+            The value of each column.
+        """
         return {
             "claim": self.text,
             "published": self.published,

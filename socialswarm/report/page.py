@@ -56,19 +56,45 @@ class Report:
     readable = staticmethod(readable)
 
     def heading(self, text: str) -> None:
-        """Start a section."""
+        """Start a section.
+
+        Parameters
+        ----------
+        text : str
+            Its heading.
+        """
         self._blocks.append(("heading", "", text))
 
     def text(self, text: str) -> None:
-        """Add a paragraph."""
+        """Add a paragraph.
+
+        Parameters
+        ----------
+        text : str
+            Plain text, not HTML.
+        """
         self._blocks.append(("text", "", text))
 
     def lead(self, *paragraphs: str) -> None:
-        """Add paragraphs in a shaded box, for the main finding."""
+        """Add paragraphs in a shaded box, for the main finding.
+
+        Parameters
+        ----------
+        *paragraphs : str
+            Plain text, not HTML.
+        """
         self._blocks.append(("lead", "", paragraphs))
 
     def details(self, summary: str, text: str) -> None:
-        """Add preformatted text, folded away under a summary."""
+        """Add preformatted text, folded away under a summary.
+
+        Parameters
+        ----------
+        summary : str
+            The line that the reader clicks.
+        text : str
+            What then appears.
+        """
         self._blocks.append(("details", summary, text))
 
     def table(
@@ -104,20 +130,48 @@ class Report:
         self._show(table, caption, columns or {}, shaded)
 
     def paper_table(self, name: str, paper: PaperTable) -> None:
-        """Add what `Results.paper_table` returns. It exports as numbers and as a LaTeX table."""
+        """Add a paper's table of means. It exports as numbers and as a LaTeX table.
+
+        Parameters
+        ----------
+        name : str
+            The name of its exported files.
+        paper : PaperTable
+            From `Results.paper_table`.
+        """
         self._add_text_table(
             name, paper.frame.rename_axis("problem"), paper.caption, paper.numbers, paper.to_latex()
         )
 
     def claims(self, name: str, claims: Iterable[Claim], caption: str = "") -> None:
-        """Add a table of claims with their verdicts. Its CSV file has their numbers in full."""
+        """Add a table of claims with their verdicts. Its CSV file has their numbers in full.
+
+        Parameters
+        ----------
+        name : str
+            The name of its exported files.
+        claims : list of Claim
+            One for each row.
+        caption : str
+            Shown with it.
+        """
         claims = list(claims)
         text = pd.DataFrame([claim.row() for claim in claims])
         numbers = pd.DataFrame([claim.numbers() for claim in claims])
         self._add_text_table(name, text, caption, numbers, to_latex(text))
 
     def figure(self, name: str, drawing: Any, caption: str = "") -> None:
-        """Add a matplotlib figure, or that of some axes, and close its window."""
+        """Add a figure, and close its window.
+
+        Parameters
+        ----------
+        name : str
+            The name of its exported file.
+        drawing : matplotlib figure or axes
+            Given axes, their whole figure is added.
+        caption : str
+            Shown with it.
+        """
         import matplotlib.pyplot as plt
 
         figure, png = drawing.figure, io.BytesIO()
@@ -129,7 +183,12 @@ class Report:
         self._blocks.append(("figure", caption, {"png": encoded, "width": width}))
 
     def html(self) -> str:
-        """Return the page's HTML. It needs no other file and no network."""
+        """Return the page's HTML. It needs no other file and no network.
+
+        Returns
+        -------
+        str
+        """
         import jinja2
 
         source = files(__package__).joinpath("page.html").read_text("utf-8")
@@ -137,7 +196,18 @@ class Report:
         return template.render(title=self.title, blocks=self._blocks)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the page to a file whose name ends in .html."""
+        """Write the page to a file.
+
+        Parameters
+        ----------
+        path : str or path
+            Its name must end in .html. Missing folders are made.
+
+        Returns
+        -------
+        pathlib.Path
+            The file that was written.
+        """
         path = Path(path).expanduser()
         if path.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"a report's file must end in .html; got {str(path)!r}")
@@ -146,7 +216,15 @@ class Report:
         return path
 
     def export(self, folder: str | os.PathLike[str], figures: str = "pdf") -> None:
-        """Write each table as CSV and LaTeX, and each figure as "pdf", "svg" or "png"."""
+        """Write each table as CSV and LaTeX, and each figure as a file of its own.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write them.
+        figures : {"pdf", "svg", "png"}
+            The figures' format.
+        """
         checks.choice("figures", figures, ("pdf", "svg", "png"))
         folder = Path(folder).expanduser()
         folder.mkdir(parents=True, exist_ok=True)

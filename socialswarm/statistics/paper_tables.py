@@ -24,7 +24,7 @@ class PaperTable:
     Attributes
     ----------
     frame : pandas.DataFrame
-        The table as text, with a row a problem and a column a group. The best mean has a *.
+        The table as text, with a row a problem and a column a group. The best mean has a `*`.
     numbers : pandas.DataFrame
         The same in full precision, with a row for each problem and group.
     caption : str
@@ -43,7 +43,12 @@ class PaperTable:
     caption: str
 
     def to_latex(self) -> str:
-        """Write a `table` environment for the booktabs package, with the best means in bold."""
+        """Write a `table` environment for the booktabs package, with the best means in bold.
+
+        Returns
+        -------
+        str
+        """
 
         def cell(text: str) -> str:
             plain = latex.escape(text.removeprefix("*"))

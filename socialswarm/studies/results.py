@@ -105,6 +105,11 @@ class Results(Analysis):
             The problem's name, unless there is only one.
         track : str, optional
             One of `tracks`, in place of the best value so far.
+
+        Returns
+        -------
+        dict
+            Each group's rows of `curves`, by its name.
         """
         names = self.table["problem"].unique().tolist()
         if problem not in names and not (problem is None and len(names) == 1):
@@ -117,7 +122,17 @@ class Results(Analysis):
         return {name: curves.loc[ids] for name, ids in groups}
 
     def graph(self, trial_id: str) -> nx.Graph:
-        """Give the graph that a trial started on."""
+        """Give the graph that a trial started on.
+
+        Parameters
+        ----------
+        trial_id : str
+            The row's id.
+
+        Returns
+        -------
+        networkx.Graph
+        """
         _, algorithm, _, replicate, _ = self._find(trial_id)
         if "graphs" not in (entry := self.settings["algorithms"][algorithm]):
             raise ValueError(f"{algorithm!r} is not a swarm, so it has no graph")
@@ -162,7 +177,17 @@ class Results(Analysis):
         return (swarm.model or SwarmModel)(swarm, problem, seed, evaluations=spending)
 
     def report(self, title: str = "Study report") -> Any:
-        """Give a `Report` of rankings, tests, figures and settings, to `save` or `export`."""
+        """Give a `Report` of rankings, tests, figures and settings, to `save` or `export`.
+
+        Parameters
+        ----------
+        title : str
+            The page's title.
+
+        Returns
+        -------
+        Report
+        """
         from ..report.study_page import on_study
 
         return on_study(self, title)

@@ -35,7 +35,18 @@ class Explorer:
         self._summary = contents.summary
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write the page to an HTML file, and return its path."""
+        """Write the page to a file.
+
+        Parameters
+        ----------
+        path : str or path
+            Its name must end in .html.
+
+        Returns
+        -------
+        pathlib.Path
+            The file that was written.
+        """
         path = Path(path)
         if path.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"path must end in .html; got {str(path)!r}")
