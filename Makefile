@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint notebooks view bench
+.PHONY: demo test lint docs notebooks view bench
 
 demo: $(VENV)/.base
 	$(BIN)/python scenarios/special_topologies.py
@@ -17,8 +17,15 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.docs
+	rm -rf docs/reference out/site out/doctrees
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs --doctree-dir out/doctrees . out/site
+	cp out/site/README.html out/site/index.html
+	@echo "Open out/site/index.html"
+
+# JupyterLab starts in this folder, so that the lessons' links reach the manual.
 notebooks: $(VENV)/.notebook
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/1-first-swarm.ipynb
 
 view: $(VENV)/.base
 	$(BIN)/socialswarm view
@@ -32,7 +39,7 @@ $(VENV)/.base: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.notebook: $(VENV)/.%: $(VENV)/.base
+$(VENV)/.dev $(VENV)/.docs $(VENV)/.notebook: $(VENV)/.%: $(VENV)/.base
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@
 
