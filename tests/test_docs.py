@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.S | re.M)
+LINK = re.compile(r"(?<!\w)\[[^]]*\]\((?!http)([^)#]*)#?([^)]*)\)")
 CODE = {page: BLOCK.findall(page.read_text("utf-8")) for page in PAGES}
 
 
@@ -31,7 +32,7 @@ def test_the_code_runs(page, tmp_path, monkeypatch, capsys):
     "page", [*PAGES, *sorted(ROOT.glob("notebooks/*.ipynb"))], ids=lambda page: page.name
 )
 def test_the_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for path, anchor in LINK.findall(page.read_text("utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
