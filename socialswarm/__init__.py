@@ -1,4 +1,4 @@
-"""Particle swarms on any network: how does its shape change what a group can find?"""
+"""Particle swarms on any network, to ask how its shape changes what a group can find."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
