@@ -127,7 +127,7 @@ class GeneticAlgorithm:
         """Accept any budget."""
 
     def rates(self, bits: int, spent: Any) -> tuple[Any, Any]:
-        """The crossover rate and the mutation rate once `spent` evaluations are spent."""
+        """Give the crossover and mutation rates once `spent` evaluations are spent."""
 
         def moved(start: Any, final: Any) -> Any:
             start, final = (1 / bits if rate == "1/L" else rate for rate in (start, final))

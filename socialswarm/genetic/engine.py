@@ -12,11 +12,11 @@ from ..problems.objective import Objective
 from . import selection, variation
 from .algorithm import GeneticAlgorithm
 
-AHEAD = 2**15  # words drawn ahead at once: enough to share overheads, few enough for the cache
+AHEAD = 2**15  # random words drawn at once: more would not fit the processor's cache
 
 
 class Luck(NamedTuple):
-    """All that is random in one generation."""
+    """The random draws of one generation."""
 
     offset: np.ndarray  # of each trial's wheel
     shuffle: np.ndarray  # of the parents, as indices into those of all trials
@@ -74,7 +74,7 @@ class GeneticEngine:
         return found.swapaxes(0, 1), None
 
     def draw(self, t: int, end: int) -> Iterator[Luck]:
-        """The luck of each generation from `t` to before `end`."""
+        """Draw the random numbers of each generation from `t` to before `end`."""
         n, trials = self.children, len(self.seeds)
         flipping = trials * n * self.bits * self.ga.rates(self.bits, 0)[1]
         ahead = max(1, int(AHEAD / (self.words.size + flipping)))
@@ -86,7 +86,7 @@ class GeneticEngine:
             )
             (offsets,) = draws.uniforms(select, 1)
             shuffles = draws.permutations(mate, n) + n * np.arange(trials)[:, None]
-            # A rate that moves with the evaluations spent is known only a generation at a time.
+            # A changing rate depends on the evaluations spent, so its masks cannot be drawn ahead.
             span = 1 if self.ga.over else ahead
             for k, (offset, shuffle) in enumerate(zip(offsets, shuffles, strict=True)):
                 if k % span == 0:
@@ -95,7 +95,7 @@ class GeneticEngine:
                 yield Luck(offset, shuffle, swap, flips[:, k % span])
 
     def masks(self, cross: draws.Key, mutate: draws.Key) -> tuple[np.ndarray | None, np.ndarray]:
-        """The swaps, if there are any, and the flips, at the rates as they stand."""
+        """Draw which bits are exchanged and which are flipped, at the current rates."""
         crossover, mutation = self.ga.rates(self.bits, self.spent)
         flips = variation.flips(mutate, self.children, self.bits, mutation)
         if not np.any(crossover):
@@ -109,7 +109,7 @@ class GeneticEngine:
         self.earlier += (mean - self.earlier) / t
         parents = selection.universal_sample(share, self.children, luck.offset).take(luck.shuffle)
         change = luck.flips
-        if self.ga.elitism:  # the elite come last, where no mask reaches
+        if self.ga.elitism:  # the elite come last, and are not changed
             elite = np.argsort(self.cost, axis=1, kind="stable")[:, : self.ga.elitism]
             parents = np.hstack([parents, elite + self.ga.size * np.arange(len(elite))[:, None]])
             change = np.dstack([change, np.zeros((len(change), *elite.shape), np.uint64)])

@@ -1,4 +1,4 @@
-"""Who has children. Arrays have a row a trial and a column a string."""
+"""Selection of parents. Arrays have a row for each trial and a column for each string."""
 
 import numpy as np
 
@@ -32,17 +32,18 @@ def shares(cost: np.ndarray, scaling: str, earlier: np.ndarray) -> tuple[np.ndar
     elif scaling == "sigma":
         fitness -= mean - 2 * np.sqrt(_total(finite * np.square(fitness - mean)) / count)
     share = np.maximum(fitness, 0.0) * (finite / count)
-    if not (some := share.any(axis=1, keepdims=True)).all():  # with nothing to choose by, all tie
+    if not (some := share.any(axis=1, keepdims=True)).all():  # if all shares are 0, make them equal
         share = np.where(some, share, finite)
         share[~share.any(axis=1)] = 1.0
     return share, mean
 
 
 def universal_sample(share: np.ndarray, wanted: int, offset: np.ndarray) -> np.ndarray:
-    """`wanted` parents a trial, as indices into the flattened `share`, in rising order.
+    """Pick `wanted` parents for each trial, as rising indices into the flattened `share`.
 
-    Evenly spaced pointers on a wheel give each string its share to within one child. `offset`, a
-    column of uniforms, turns the wheel.
+    This is stochastic universal sampling. Each string has a slice of a roulette wheel as wide as
+    its share, and evenly spaced pointers pick the parents. `offset` is a uniform random number for
+    each trial, which spins the wheel.
     """
     wheel = share.cumsum(axis=1)
     passed = (wheel / wheel[:, -1:] * wanted + offset).astype(np.intp)

@@ -186,7 +186,7 @@ def _values(
 
 
 def _informative(model: Factorial) -> np.ndarray:
-    """Give the responses that have error variance of their own."""
+    """Drop the responses that do not vary within cells, or that the others determine."""
     lengths = np.linalg.norm(model.residuals, axis=0)
     varying = np.flatnonzero(lengths)
     if not len(varying):
@@ -206,7 +206,7 @@ def _p_from(model: Factorial) -> str:
 
 
 class _Flips:
-    """A test on whole units: without the effect, their residuals could have either sign."""
+    """A permutation test. With no effect, each unit's residuals could have either sign."""
 
     def __init__(self, resamples: int, seed: int) -> None:
         self.resamples = checks.whole("resamples", resamples, 1, 10**6)

@@ -1,4 +1,4 @@
-"""The linear model of a factorial design, built from codes: no name is ever read as a formula."""
+"""The linear model of a factorial design. It uses no formula, so any column name is safe."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -11,7 +11,7 @@ from .groups import Columns, Groups, codes, cross, firsts, require_equal_effort
 
 MAX_CELLS = 2_000
 MAX_EFFECTS = 255
-NEGLIGIBLE = 1e-10  # as a share of a response's size, this is rounding error
+NEGLIGIBLE = 1e-10  # anything below this share of a response's size is rounding error
 
 Term = tuple[str, ...]
 
@@ -65,7 +65,7 @@ class Factorial:
         self.residuals = _denoised(means.to_numpy() - fitted[self.cell])
 
     def effects(self) -> Iterator[tuple[Term, np.ndarray]]:
-        """Each term, and a basis for what it adds to those that do not contain it (type II)."""
+        """Give each effect with its basis, adjusted for the effects that lack it (type II)."""
         for term in self._terms:
             others = [other for other in self._terms if not set(term) <= set(other)]
             without = self._span(others)

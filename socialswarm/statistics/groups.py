@@ -1,4 +1,9 @@
-"""The layout of a study's table: which rows form a group, and which depend on each other."""
+"""The layout of a study's table: which rows form a group, and which depend on each other.
+
+A *group* is a set of rows that is summarized or compared, such as one algorithm's trials. A *unit*
+is a set of rows that count as one observation, because they share a seed or a random graph. The
+manual calls it a replicate. A *contest* is a set of groups that are compared with each other.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +25,8 @@ class Groups:
     keys: pd.DataFrame  # a row a group: its values in the grouping columns
     group: np.ndarray  # by row of the table
     unit: np.ndarray  # by row of the table; rows of different units are independent
-    # By row: a unit's trials on one problem where its graph is fixed, or else the whole unit.
+    # By row: the trials that could all fail for one reason. On a fixed graph those are a unit's
+    # trials on one problem. On a random graph they are the whole unit.
     part: np.ndarray | None = None
 
     @classmethod
@@ -73,7 +79,7 @@ class Groups:
 
 
 def _units(table: pd.DataFrame, paired: bool) -> np.ndarray:
-    """Each algorithm's replicates, joined where they share their draws or a family's graph."""
+    """Give each row's unit. Replicates that share a seed or a family's graph form one unit."""
     unit = codes(table, ["algorithm", "replicate"])
     if paired:
         return components(unit, codes(table, ["trial"]))[unit]
@@ -86,7 +92,7 @@ def _units(table: pd.DataFrame, paired: bool) -> np.ndarray:
 
 
 def _parts(table: pd.DataFrame, group: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    """Units split by problem, except in groups where a replicate's problems share a drawn graph."""
+    """Give each row's part: its unit and problem, or just its unit if the graph is random."""
     if "graph_id" not in table:
         return unit
     drawn = table.groupby("algorithm", observed=True)["graph_id"].transform("nunique") > 1
@@ -120,7 +126,7 @@ def firsts(code: np.ndarray) -> np.ndarray:
 
 
 def components(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Give a label for each code of `a`, shared by those that rows link through codes of `b`."""
+    """Find connected components, where two codes of `a` are linked by sharing a code of `b`."""
     offset = a.max() + 1
     size = offset + b.max() + 1
     links = sparse.coo_array((np.ones(len(a)), (a, b + offset)), shape=(size, size))
@@ -158,7 +164,7 @@ def require_equal_effort(table: pd.DataFrame, groups: Groups, allow_unequal_size
 
 
 def require_same_problems(table: pd.DataFrame, groups: Groups) -> None:
-    """Refuse to pool over problems where the algorithms did not meet them in like shares."""
+    """Refuse to pool problems if the algorithms' trials are spread unequally over them."""
     problem = codes(table, ["problem"])
     if (groups.count(problem) <= 1).all():
         return

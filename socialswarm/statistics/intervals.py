@@ -9,7 +9,7 @@ from scipy import special, stats
 from .groups import Groups, cross, firsts
 
 TAIL = 0.025
-FEWEST = 6  # replicates; with fewer, all of them agree too often by chance
+FEWEST = 6  # replicates; five all fall on one side by chance in over 5% of studies
 
 Estimate = tuple[np.ndarray, np.ndarray, np.ndarray]  # value, low, high
 
@@ -20,9 +20,9 @@ def named(name: str, estimate: Estimate) -> dict[str, np.ndarray]:
 
 
 class Tally(NamedTuple):
-    """The sums that the interval of a share needs. Each unit has some hits out of its size."""
+    """The sums from which a proportion's interval is computed. A hit is a row that succeeded."""
 
-    extra: np.ndarray  # the rows that `bound` imagines
+    extra: np.ndarray  # how many imaginary rows `bound` adds
     units: np.ndarray
     rows: np.ndarray
     hits: np.ndarray
@@ -41,12 +41,12 @@ class Tally(NamedTuple):
         return cls(groups.part_size(), *(np.bincount(owner, term, len(groups)) for term in terms))
 
     def bound(self, upper: bool) -> np.ndarray:
-        """One end of the interval for hits / size.
+        """Give one end of the interval for the proportion hits / size.
 
-        It allows for an outcome that the study has not met by imagining one more: hits for the
-        upper end, misses for the lower. The end is then a quantile of the beta distribution with
-        the share's mean and its variance among units. With a row a unit this is exactly the
-        Clopper-Pearson interval.
+        A small study can miss a rare outcome altogether. To allow for that, one imaginary unit is
+        added: all hits for the upper end, and all misses for the lower. A beta distribution is
+        then fitted to the proportion and its variance among units, and the end is its quantile.
+        If each unit is a single row, this is exactly the Clopper-Pearson interval.
         """
         with np.errstate(divide="ignore", invalid="ignore"):
             extra = self.extra
@@ -109,8 +109,9 @@ def proportion(hits: np.ndarray, groups: Groups) -> Estimate:
 def median(values: np.ndarray, groups: Groups) -> Estimate:
     """Give the median and its interval.
 
-    A value is in the interval if the interval for the share of rows below it includes 50%. With a
-    row a unit this is the exact interval between two order statistics.
+    Half of all trials lie below the true median. So a value is ruled out as the median if the
+    proportion of rows below it clearly differs from 50%. The interval holds the values that are
+    not ruled out. If each unit is a single row, this is the exact interval of the sign test.
     """
     ordered = Ordered(values, groups)
     sizes = ordered.sizes
@@ -145,7 +146,8 @@ def mean(values: np.ndarray, groups: Groups) -> Estimate:
     skewed = np.abs(skew) > 1e-8
     below = np.where(skewed, np.maximum(t, below), t)
     above = np.where(skewed, np.maximum(t, -above), t)
-    # Trials that all agree show no spread, yet a share of others may lie anywhere in the range.
+    # If a group's trials are all equal, its error is 0. Yet up to a share `unseen` of further
+    # trials could differ, so allow for those lying at either end of the table's range.
     unseen = (1 - TAIL ** (1 / units)) * np.where(units > 1, 1, np.nan)
     varied = np.bincount(groups.group, values != values[firsts(groups.group)][groups.group]) > 0
     low = np.where(varied, center - below * error, center + unseen * (values.min() - center))

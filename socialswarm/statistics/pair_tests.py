@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-MAX_EXACT = 100  # differences up to which the test on pooled ranks counts every pattern of signs
+MAX_EXACT = 100  # the test on pooled ranks is exact for up to this many differences
 
 
 class Sample(NamedTuple):
@@ -44,7 +44,7 @@ def pooled_ranks(a: Sample, b: Sample) -> Outcome:
     both = Sample(*map(np.concatenate, zip(a, b, strict=True))).take(order)
     score_a, score_b = _standing(a, both), _standing(b, both)
 
-    # Units in both groups are blocks. Test within them, or without them if that keeps more.
+    # Test the shared units in pairs or the others as two samples, whichever keeps more units.
     only_a, only_b = ~np.isin(a.unit, b.unit), ~np.isin(b.unit, a.unit)
     _, x, rows_x = _means(a.unit[only_a], score_a[only_a])
     _, y, rows_y = _means(b.unit[only_b], score_b[only_b])

@@ -26,8 +26,8 @@ MEASURES = ("wins", "best_value", "proportion", "time", "performance", "mean_ran
 MAX_GROUPS = 20_000
 MAX_RANKS = 20_000_000  # groups times resamples
 MAX_MATCHES = 500_000_000  # groups times trials, for "wins"
-# A mean of best values hangs on rare bad trials. The interval of its rank holds its level over
-# the 2002 paper's five functions together, but not on one of them alone.
+# Rare bad trials decide a mean of best values. A rank by that mean has a true 95% interval over the
+# 2002 paper's five functions together, but not on one of them alone.
 FEWEST_PROBLEMS = 5
 CONTENDERS = 50  # the leading groups, among which "wins" finds `share_first`
 
@@ -126,7 +126,7 @@ def rank(
 def _by_wins(
     table: pd.DataFrame, groups: Groups, rivals: list[np.ndarray], draws: Draws
 ) -> Iterator[pd.DataFrame]:
-    """Each contest as a league in which every group meets every other."""
+    """Rank each contest by wins, in a league where every group meets every other."""
     if (most := max(map(len, rivals))) * len(table) > MAX_MATCHES:
         raise ValueError(
             f"on='wins' takes at most {MAX_MATCHES:,} groups times trials; got {most:,} groups "
@@ -136,7 +136,7 @@ def _by_wins(
     replicates = groups.count(groups.unit)
 
     def league(members: np.ndarray) -> Iterator[tuple[Matches, np.ndarray]]:
-        """Each member's matches, and the replicates that each of them rests on."""
+        """Give each member's matches, with the number of replicates in each match."""
         rows = np.isin(groups.group, members)
         loss, problem, group, unit = (column[rows] for column in trials)
         met = matches(loss, problem, group, unit, groups.unit.max() + 1)
@@ -170,7 +170,7 @@ def _by_wins(
 
 
 def _share_first(league: list[tuple[Matches, np.ndarray]], draws: Draws) -> np.ndarray:
-    """How often each group has the most wins, as resampling moves every effect."""
+    """Give the share of bootstrap resamples in which each group has the most wins."""
     size = len(league)
     effect = np.concatenate([met.effect for met, _ in league])[:, None]
     influence = sparse.vstack([met.influence for met, _ in league])
@@ -187,13 +187,13 @@ def _share_first(league: list[tuple[Matches, np.ndarray]], draws: Draws) -> np.n
 def _by_measures(
     statistics: dict[str, Statistic], groups: Groups, rivals: list[np.ndarray], draws: Draws
 ) -> Iterator[pd.DataFrame]:
-    """Each contest by the mean of its groups' ranks on one or more measures."""
+    """Rank each contest by the mean of its groups' ranks on one or more measures."""
     values = {}
     for name, statistic in statistics.items():
         with np.errstate(invalid="ignore"):
             own = statistic(np.ones((groups.unit.max() + 1, 1), dtype=int))
             again = np.hstack([statistic(weights) for weights in draws()])
-        # Row 0 is the study itself. A resample may miss a group that is in only some blocks.
+        # Row 0 is the study itself. A group that a resample misses keeps its own value there.
         values[name] = np.hstack([own, np.where(np.isnan(again), own, again)]).T
     for members in rivals:
         scores = [v[:, members] * (-1 if name == "proportion" else 1) for name, v in values.items()]
@@ -270,7 +270,7 @@ def _draws(groups: Groups, resamples: int, seed: int) -> Draws:
 
 
 def _places(scores: list[np.ndarray]) -> np.ndarray:
-    """Mean rank, rank, its interval and share first, from scores by resample and group."""
+    """Give mean_rank, rank, rank_low, rank_high and share_first. Scores have a row a resample."""
     ranks = [_ranks(score, "average") for score in scores if not np.isnan(score[0]).all()]
     if not ranks:
         return np.full((5, scores[0].shape[1]), np.nan)
@@ -283,9 +283,10 @@ def _places(scores: list[np.ndarray]) -> np.ndarray:
 
 
 def _clear_leads(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each group, how many others are ahead of it in nearly all resamples, and behind it.
+    """Count, for each group, the others that clearly beat it and those that it clearly beats.
 
-    The percentiles of a group's own rank would be too narrow among groups that nearly tie.
+    One group clearly beats another if it is ahead in 97.5% of the resamples. A rank's interval is
+    made from these counts, since percentiles of the rank itself are too narrow among near ties.
     """
     resamples, size = ranks.shape
     by_group = np.nan_to_num(ranks.T, nan=size).astype(np.min_scalar_type(size), order="C")

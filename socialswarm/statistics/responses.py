@@ -52,7 +52,7 @@ def numbers(table: pd.DataFrame, column: str) -> np.ndarray:
 
 
 def losses(table: pd.DataFrame) -> np.ndarray:
-    """Best values turned so that lower is better, and infinite where there is none."""
+    """Give the best values, negated where maximized, and infinite for a trial with none."""
     values = numbers(table, "best_value")
     return np.where(np.isfinite(values), values * signs(table), np.inf)
 

@@ -1,4 +1,4 @@
-"""Times to criterion, where a failure's time is known only to exceed what it spent."""
+"""Times to the criterion. A failed trial is censored: it would have needed more time."""
 
 from collections.abc import Sequence
 
