@@ -287,7 +287,9 @@ def test_a_flipped_bit_never_becomes_a_number(tmp_path, name):
 def test_a_damaged_footer_never_changes_a_columns_type(tmp_path):
     study().run(tmp_path)
     data = bytearray((tmp_path / "results.parquet").read_bytes())
-    data[data.rindex(b"\x15\x0a", 0, data.index(b"best_value")) + 1] ^= 2  # from double to float
+    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    name = data.index(b"best_value", footer)
+    data[data.rindex(b"\x15\x0a", footer, name) + 1] ^= 2  # from double to float
     (tmp_path / "results.parquet").write_bytes(data)
     with pytest.raises(ValueError, match="type has changed"):
         ss.load_results(tmp_path)
