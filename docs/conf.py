@@ -37,6 +37,7 @@ toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_title = project
+html_static_path = html_css_files = ["site.css"]
 html_show_copyright = html_copy_source = html_domain_indices = False
 
 # The pages of the API reference: each title, and the parts of the package whose names it lists.
