@@ -43,6 +43,8 @@ class CausalSpread:
     >>> spread = causal_spread(ss.topologies.ring(5), ss.problems.sphere(2), 3, steps=20)
     >>> len(spread.runs), len(spread.table)
     (3, 12)
+    >>> spread.summary()["measure"].tolist()
+    ['lineage', 'catch_up', 'catch_up_withheld', 'changed', 'caused', 'gain']
     """
 
     table: pd.DataFrame

@@ -37,9 +37,12 @@ class Optimizer:
     ...     rng = np.random.default_rng(seed)
     ...     while True:
     ...         f(rng.uniform(*np.transpose(bounds)))
-    >>> result = ss.run(ss.Optimizer(random_search), ss.problems.sphere(2), evaluations=500, seed=1)
+    >>> optimizer = ss.Optimizer(random_search)
+    >>> result = ss.run(optimizer, ss.problems.sphere(2), evaluations=500, seed=1)
     >>> result.evaluations, result.best_value < 100
     (500, True)
+    >>> optimizer.replace(restart=False).settings()
+    {'optimizer': 'random_search', 'restart': False, 'options': {}}
     """
 
     size = 1  # to the driver it is one particle, whose every evaluation is a step

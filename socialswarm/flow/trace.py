@@ -49,6 +49,28 @@ class Trace(Recording):
     >>> trace = ss.run(swarm, ss.problems.sphere(2), 30, seed=1, trace=True).trace
     >>> sorted(trace.influence_graph().edges)
     [('a', 'b'), ('b', 'a'), ('b', 'c'), ('c', 'b')]
+    >>> trace.influence()[["particle", "ancestry_share"]].round(2)
+      particle  ancestry_share
+    0        a            0.62
+    1        b            0.15
+    2        c            0.23
+    >>> oldest = trace.ancestry()["id"].iloc[0]  # where the final best came from
+    >>> trace.cascade(oldest)[["particle", "delay"]]
+      particle  delay
+    0        a      0
+    1        b      2
+    2        c      6
+    >>> float(trace.takeover(oldest).max())
+    1.0
+    >>> len(trace.moves()), len(trace.voices(last=10)), trace.unused_edges(), len(trace.graph())
+    (90, 30, [], 3)
+    >>> round(trace.interaction_diversity(), 2), round(trace.tie_strength(), 2)
+    (0.03, 0.19)
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     trace.save(f"{folder}/run.npz")
+    ...     Trace.load(f"{folder}/run.npz").iterations
+    30
     """
 
     @cached_property

@@ -54,6 +54,8 @@ class GeneticAlgorithm:
     >>> algorithm = GeneticAlgorithm(20, mutation_rate="1/L", scaling="sigma", elitism=1)
     >>> ss.run(algorithm, ss.problems.peaks(20, 5, seed=1), evaluations=2000, seed=1).success
     True
+    >>> algorithm.replace(elitism=2).settings()["elitism"]
+    2
     """
 
     population: int = 100

@@ -66,6 +66,10 @@ class Problem:
     6.0
     >>> round(product.replace(shift=1)([2, 3]), 2)
     -4.53
+    >>> product.values(np.array([[2.0, 3.0], [1.0, 4.0]]))
+    array([6., 4.])
+    >>> product.settings()["bounds"]
+    [[-5.0, 5.0], [-5.0, 5.0]]
     """
 
     function: Callable[..., Any]

@@ -27,8 +27,11 @@ class Claim:
 
     Examples
     --------
-    >>> Claim("The ring is slower", "351 iterations", 243, 180, 310, above=0).verdict
+    >>> claim = Claim("The ring is slower", "351 iterations", 243, 180, 310, above=0)
+    >>> claim.verdict
     'holds'
+    >>> claim.row()["measured"], claim.numbers()["measured_low"]
+    ('243 [180, 310]', 180)
     """
 
     text: str

@@ -40,10 +40,24 @@ class Report:
 
     Examples
     --------
+    >>> import socialswarm as ss, tempfile
+    >>> ring = ss.topologies.ring(9)
+    >>> results = ss.Study({"ring": ring}, [ss.problems.sphere(2)], 6, 50, seed=1).run()
     >>> report = Report("Rings")
-    >>> report.table("sizes", pd.DataFrame({"ring": ["<small>"], "n": [5]}), "Those we tried")
-    >>> "&lt;small&gt;" in report.html()
+    >>> report.lead("The main finding goes here.")
+    >>> report.heading("Evidence")
+    >>> report.text("Six trials of 50 iterations.")
+    >>> report.figure("network", ss.plots.network(ring, Figure().subplots()))
+    >>> report.table("summary", results.summary())
+    >>> report.paper_table("means", results.paper_table())
+    >>> report.claims("claims", [Claim("A gain", "about 2", 1.8, 1.2, 2.4, above=0)])
+    >>> report.details("Settings", str(results.settings))
+    >>> "Six trials" in report.html()
     True
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report.export(folder, figures="svg")
+    ...     report.save(f"{folder}/rings.html").name
+    'rings.html'
     """
 
     def __init__(self, title: str) -> None:

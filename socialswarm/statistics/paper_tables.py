@@ -34,8 +34,11 @@ class PaperTable:
     --------
     >>> import socialswarm as ss
     >>> study = ss.Study({"ring": ss.topologies.ring(9)}, [ss.problems.sphere(2)], 3, 9, seed=1)
-    >>> study.run().paper_table().frame.shape
+    >>> paper = study.run().paper_table()
+    >>> paper.frame.shape
     (1, 1)
+    >>> "toprule" in paper.to_latex()
+    True
     """
 
     frame: pd.DataFrame

@@ -44,11 +44,30 @@ class Results(Analysis):
     --------
     >>> import socialswarm as ss
     >>> graphs = {"ring": ss.topologies.ring(9), "star": ss.topologies.star(9)}
-    >>> results = ss.Study(graphs, [ss.problems.sphere(2)], 3, 50, seed=1).run()
+    >>> problems = [ss.problems.sphere(2), ss.problems.rastrigin(2)]
+    >>> results = ss.Study(graphs, problems, trials=6, iterations=50, seed=1).run()
     >>> results
-    <Results: 6 trials of 2 algorithms on 1 problems; 50 iterations, seed 1>
-    >>> results.curves.shape, results.missing.empty
-    ((6, 51), True)
+    <Results: 24 trials of 2 algorithms on 2 problems; 50 iterations, seed 1>
+    >>> results.curves_by(problem="sphere-2")["ring"].shape  # trials, checkpoints
+    (6, 51)
+    >>> trial = results.table["trial_id"][0]
+    >>> model, graph = results.replay(trial), results.graph(trial)
+    >>> trial, model.iteration, len(graph)
+    ('ring/sphere-2/0', 0, 9)
+
+    Each statistic is a method:
+
+    >>> results.rank()[["algorithm", "wins"]]
+      algorithm  wins
+    0      star   1.0
+    1      ring   0.0
+    >>> summary, tests, scores = results.summary(), results.compare(), results.standardize()
+    >>> paper, ranks = results.paper_table(baseline="ring"), results.friedman()
+    >>> times, solved = results.expected_running_time(), results.ecdf()
+    >>> effects = results.anova(["algorithm", "problem"])
+    >>> shapes = results.manova("algorithm", checkpoints=[0, 10, 20])
+    >>> when = results.anova_over_time("algorithm", checkpoints=[10, 20])
+    >>> page = results.report("Ring and star")
     """
 
     def __init__(

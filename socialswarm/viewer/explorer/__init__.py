@@ -26,6 +26,10 @@ class Explorer:
     >>> run = ss.run(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), 9, seed=1, trace=True)
     >>> ss.viewer.explore(run.trace).notes
     []
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ss.viewer.explore(run.trace).save(f"{folder}/flow.html").name
+    'flow.html'
     """
 
     def __init__(self, contents: Contents, title: str) -> None:
