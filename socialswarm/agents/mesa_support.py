@@ -20,6 +20,7 @@ class Seat(Cell):
     """A cell that holds one particle. Its neighborhoods are never cached, since edges change."""
 
     particle: Any
+    edges: dict[int, int]  # by source, the edges that it hears, as places in the adjacency
 
     @property
     def neighborhood(self) -> CellCollection:  # type: ignore[override]
@@ -37,25 +38,31 @@ class Seat(Cell):
 
 
 class Space(Network):
-    """Mesa's network space. A cell is connected to the cells that it hears, in particle order."""
+    """Mesa's network space. A cell is connected to the cells that it hears, in particle order.
+
+    `G` has an edge wherever news passes either way, since Mesa can draw no directed graph.
+    """
 
     def __init__(self, adjacency: Adjacency, random: Any) -> None:
-        graph = nx.DiGraph()
-        graph.add_nodes_from(adjacency.nodes)
         # Mesa 3.5 would otherwise run a slow layout on NumPy's global random state.
         layout = {"layout": None} if "layout" in inspect.signature(Network).parameters else {}
-        super().__init__(graph, random=random, cell_klass=Seat, **layout)
+        super().__init__(nx.empty_graph(adjacency.nodes), random=random, cell_klass=Seat, **layout)
         self.wire(adjacency)
 
     def wire(self, adjacency: Adjacency) -> None:
         """Replace every connection."""
+        self.adjacency, nodes, seats = adjacency, adjacency.nodes, list(self)
+        ends = list(zip(adjacency.sources.tolist(), adjacency.targets.tolist(), strict=True))
         self.G.clear_edges()
-        for cell in self:
-            cell.connections.clear()
-        nodes, columns = adjacency.nodes, (adjacency.targets, adjacency.sources, adjacency.weights)
-        for e, (i, j, weight) in enumerate(zip(*(a.tolist() for a in columns), strict=True)):
-            self.G.add_edge(nodes[i], nodes[j], weight=weight, edge=e)
-            self[nodes[i]].connections[nodes[j]] = self[nodes[j]]
+        self.G.add_edges_from((nodes[j], nodes[i]) for j, i in ends)
+        for seat in seats:
+            seat.connections, seat.edges = {}, {}
+        for e, (j, i) in enumerate(ends):
+            seats[i].connections[nodes[j]], seats[i].edges[j] = seats[j], e
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)  # which connects the cells as `G` does
+        self.wire(self.adjacency)
 
     @staticmethod
     def unseat(particle: Any) -> None:

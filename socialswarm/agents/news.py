@@ -140,8 +140,8 @@ class Links:
 
     def weight(self, source: int, listener: int) -> float:
         """Give the weight of the edge between two particles; 1 where there is none."""
-        nodes = self.swarm.nodes
-        return self.model.grid.G[nodes[listener]].get(nodes[source], {}).get("weight", 1.0)
+        e = self.model.particles[listener].cell.edges.get(source)
+        return 1.0 if e is None else float(self.model.adjacency.weights[e])
 
     def _offer(self, source: int, age: float) -> Best | None:
         offers = self.offers[source]
@@ -162,8 +162,7 @@ class Links:
         adjacency, amounts = self.model.adjacency, []
         for name, effect in self.swarm.effects.items():
             if isinstance(given := getattr(self.swarm, name), str):
-                heard = self.model.grid.G[particle.label]
-                edges = [heard[adjacency.nodes[source]]["edge"] for source in sources]
+                edges = [particle.cell.edges[source] for source in sources]
                 amounts.append(adjacency.amounts(name, given, effect.check)[edges])
             else:
                 amounts.append(np.full(len(sources), float(given)))

@@ -108,6 +108,7 @@ def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
     if isinstance(algorithm, GeneticAlgorithm):
         return max(1, min(2**20 // (n * d), 2**13 // n))
     edges = 0 if algorithm.everyone_hears_the_best else algorithm.adjacency.size
+    edges //= 8 if engine == "compiled" else 1  # which lists nothing for each trial's edges
     room = 2**17 if engine == "compiled" else 2**16
     if engine == "numpy" and algorithm.order != "synchronous":
         room = min(room * n, 2**19)  # only one particle of each trial moves at a time

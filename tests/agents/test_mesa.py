@@ -48,7 +48,7 @@ def test_neighborhoods_follow_the_edges():
     assert near() == [1]
 
 
-@pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.florentine_families_graph()])
+@pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.cycle_graph(5, nx.DiGraph)])
 def test_mesa_can_draw_the_grid(graph):
     drawing = pytest.importorskip("mesa.visualization.mpl_space_drawing")
     from mesa.visualization.components import AgentPortrayalStyle

@@ -41,7 +41,9 @@ def test_it_conforms_only_to_a_better_string_heard_twice_from_others():
 @pytest.mark.parametrize("choose", ["best", "common"])
 def test_each_discovery_is_a_copy_or_one_bit_from_its_own_last(choose):
     problem = ss.problems.nk(10, 3, seed=1)
-    model = ss.SwarmModel(ss.Swarm(nx.complete_graph(12), ss.Imitation(choose)), problem, seed=1)
+    model = ss.SwarmModel(
+        ss.Swarm(nx.complete_graph(12), ss.Imitation(choose, 0.3)), problem, seed=1
+    )
     kinds = []
     for _ in range(25):
         before = [particle.best for particle in model.particles]

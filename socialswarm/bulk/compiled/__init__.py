@@ -6,7 +6,6 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ...problems import Problem
 from ...swarm import Swarm
@@ -111,11 +110,13 @@ class CompiledEngine(Bulk):
             vectors=aligned((DRAWS + 4, spec.width), 3584),
             via=np.full(n, -1),
             known=np.full((n, 2), -1),
+            due=np.empty(n, bool),
             better=np.empty(n + 1, np.uint64),
             heard=np.empty(n + 1, np.uint64),
             heard_via=np.empty(n + 1, np.intp),
             costs=np.empty(n + 1),
             owners=np.empty(n + 1, np.intp),
+            picks=np.empty(n, np.uint64),
             marks=np.zeros(n // 64 + 1, np.uint64),
             uses=np.zeros(n + 1, np.intp),
             blurred=np.empty((n * blurs, spec.width)),
@@ -195,26 +196,28 @@ def obstacle(swarm: Swarm, problem: Problem) -> str | None:
     """Compile any code of the user's. Tell what is wrong if that fails or departs from NumPy."""
     try:
         spec = Spec.of(SearchSpace(swarm, problem), tracing=False)
+        if not spec.built_in:
+            _try_out(spec, swarm, problem)
     except NotCompilable as error:
-        return f"its rule cannot be compiled: {error}"
-    if spec.built_in:
-        return None
-    if spec.objective is None:  # the user's objective is not to be called for a trial run
+        return f"its code cannot be compiled: {error}"
+    return None
+
+
+def _try_out(spec: Spec, swarm: Swarm, problem: Problem) -> None:
+    """Compile the kernel, and compare 20 steps of a user's rule with NumPy's."""
+    if spec.objective is None:  # a Python objective may be costly, or count its calls
         problem = Problem(
             _squares, problem.bounds, init_range=problem.init_range, bits=problem.bits
         )
-    swarm, trials = swarm.replace(rewire=swarm.rewire if spec.redraws else None, events=()), []
+    swarm, ends = swarm.replace(rewire=swarm.rewire if spec.redraws else None, events=()), []
     own_rule = not all(rule.built_in for rule in spec.rules)
-    try:
-        for kind in (NumpyEngine, CompiledEngine) if own_rule else (CompiledEngine,):
-            trials.append(kind([swarm], [problem], np.zeros(1, int), False))
-            with np.errstate(all="ignore"):
-                trials[-1].advance(0, 21 if own_rule else 1, None if own_rule else np.zeros(1, int))
-    except (NumbaError, UnsupportedBytecodeError) as error:
-        return f"Numba cannot compile it ({error})"
-    if not np.array_equal(trials[0].x, trials[-1].x, equal_nan=True):
-        return "its rule gives other numbers when compiled"
-    return None
+    for kind in (NumpyEngine, CompiledEngine) if own_rule else (CompiledEngine,):
+        trial = kind([swarm], [problem], np.zeros(1, int), False)
+        with np.errstate(all="ignore"):
+            trial.advance(0, 21 if own_rule else 1, None if own_rule else np.zeros(1, int))
+        ends.append(trial.x)
+    if not np.array_equal(ends[0], ends[-1], equal_nan=True):
+        raise NotCompilable("the rule gives other numbers when compiled")
 
 
 def _squares(x: np.ndarray) -> float:

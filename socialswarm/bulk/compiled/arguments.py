@@ -43,13 +43,15 @@ class Room(NamedTuple):
     vectors: np.ndarray  # see the constants below
     via: np.ndarray  # for each particle, the edge by which it heard its guide; -1 for its own
     known: np.ndarray  # the same row and edge over perfect links, kept up to date by `Edges.out`
+    due: np.ndarray  # whether each is to be evaluated
     better: np.ndarray  # the particles that improved in this turn
     # A list of the bests that one particle hears.
     heard: np.ndarray  # their rows
     heard_via: np.ndarray
     costs: np.ndarray
     owners: np.ndarray
-    marks: np.ndarray  # a bit for each, for attention
+    picks: np.ndarray  # those that attention draws,
+    marks: np.ndarray  # and a bit for each of them
     uses: np.ndarray  # how often a second-level rule used each
     blurred: np.ndarray  # their positions
     counting: np.ndarray  # 0, 1, 2, ...

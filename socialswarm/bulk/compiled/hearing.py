@@ -18,7 +18,7 @@ from .jit import lowest_bit, restrict
 from .layout import span
 from .spec import Spec
 
-ONE = uint64(1)
+ONE, SIX, LOW_SIX = uint64(1), uint64(6), uint64(63)  # a word of marks has 2⁶ bits
 
 
 @formula
@@ -40,6 +40,15 @@ def copy(source, target, count):
 def precedes(a, b):
     """Whether standing a is ahead of b. Without branches, which would mispredict."""
     return (a.real < b.real) | ((a.real == b.real) & (a.imag < b.imag))
+
+
+@formula
+def _own(state, edges, own):
+    """The row, edge, cost and stamp to beat before any other is heard: its own best's, or none."""
+    news = state.standing[own]
+    if edges.include_self and news.real < np.inf:
+        return int64(own), -1, news.real, np.float64(news.imag).view(np.int64)
+    return -1, -1, np.inf, -1
 
 
 @formula
@@ -98,10 +107,7 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
     @inline
     def scan(state, edges, room, turn, i, with_links):
         """The best news on all of i's edges, and the edge; over perfect links, if so asked."""
-        own, guide, via, cost, stamp = turn.base + i, -1, -1, np.inf, -1
-        if edges.include_self and state.standing[own].real < np.inf:
-            guide, cost = int64(own), state.standing[own].real
-            stamp = np.float64(state.standing[own].imag).view(np.int64)
+        guide, via, cost, stamp = _own(state, edges, turn.base + i)
         indptr = edges.indptr[turn.graph]
         for e in range(uint64(indptr[i]), uint64(indptr[i + ONE])):
             row = turn.base + uint64(edges.sources[e])
@@ -112,80 +118,93 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         return guide, via
 
     @inline
-    def attend(state, edges, room, turn, i, count):
-        """Keep as many of the `count` audible edges as i has attention for."""
-        wanted, key = state.attention[turn.base + i], split(room.keys[attention], i)
-        for draw in range(wanted):
-            choices = count - wanted + draw + 1
-            pick = uint64(candidate(key, uint64(draw), choices))
-            if room.marks[pick >> uint64(6)] >> (pick & uint64(63)) & ONE:
-                pick = uint64(choices - 1)
-            room.marks[pick >> uint64(6)] |= ONE << (pick & uint64(63))
-        kept, start = uint64(0), uint64(edges.indptr[turn.graph, i])
-        for w in range(uint64((count + 63) // 64)):
-            word, room.marks[w] = room.marks[w], 0
-            while word:
-                pick = w * uint64(64) + lowest_bit(word)
-                if turn.all_audible:  # and so no list was made
-                    room.heard[kept] = turn.base + uint64(edges.sources[start + pick])
-                    room.heard_via[kept] = start + pick
-                else:
-                    room.heard[kept], room.heard_via[kept] = room.heard[pick], room.heard_via[pick]
-                kept, word = kept + ONE, word & (word - ONE)
+    def audible(state, edges, room, turn, i):
+        """Count the edges that carry a best to i. Lists them in `room`, unless all are sure to."""
+        indptr = edges.indptr[turn.graph]
+        start, end, count = uint64(indptr[i]), uint64(indptr[i + ONE]), 0
+        if turn.all_audible:
+            return int64(end - start)
+        for e in range(start, end):
+            row = offer(state, edges, room, turn, i, e)
+            room.heard[uint64(count)], room.heard_via[uint64(count)] = row, e
+            count += state.standing[row].real < np.inf
+        return count
+
+    @inline
+    def entry(edges, room, turn, i, k):
+        """The row and the edge of the k-th that `audible` counted."""
+        if turn.all_audible:
+            e = edges.indptr[turn.graph, i] + int64(k)
+            return turn.base + uint64(edges.sources[uint64(e)]), e
+        return room.heard[k], room.heard_via[k]
+
+    @inline
+    def attend(state, room, turn, i, count):
+        """Put in `room.picks` which of `count` audible edges i attends to. Give their number."""
+        wanted = min(count, state.attention[turn.base + i]) if attentive else count
+        key = split(room.keys[attention], i)
+        for k in range(uint64(wanted)):
+            room.picks[k] = k
+        for k in range(uint64(wanted if wanted < count else 0)):
+            last = uint64(count - wanted) + k
+            pick = uint64(int64(candidate(key, k, int64(last) + 1)))
+            pick = last if room.marks[pick >> SIX] >> (pick & LOW_SIX) & ONE else pick
+            room.marks[pick >> SIX] |= ONE << (pick & LOW_SIX)
+            room.picks[k] = pick
         return wanted
 
     @inline
     def gather(state, edges, room, turn, i):
         """List all that i hears in `room`, in order of source. Give the count, and the best."""
-        own, indptr = turn.base + i, edges.indptr[turn.graph]
-        start, end = uint64(indptr[i]), uint64(indptr[i + ONE])
-        count, waiting = (
-            int64(end - start),
-            edges.include_self and state.standing[own].real < np.inf,
-        )
+        own, count = turn.base + i, audible(state, edges, room, turn, i)
+        waiting = edges.include_self and state.standing[own].real < np.inf
         if turn.knows and turn.all_audible and waiting and count == state.n - 1:  # everyone
             for k in range(uint64(state.n)):
                 room.heard[k], room.owners[k] = turn.base + k, k
-                room.heard_via[k] = int64(start + k) - (k > i)
+                room.heard_via[k] = edges.indptr[turn.graph, i] + int64(k) - (k > i)
                 room.costs[k] = state.standing[turn.base + k].real
             room.heard_via[i] = -1
             return state.n, room.known[i, 0] - int64(turn.base)
-        if not (attentive and turn.all_audible and count > state.attention[own]):
-            count = 0
-            for e in range(start, end):
-                row = offer(state, edges, room, turn, i, e)
-                room.heard[uint64(count)], room.heard_via[uint64(count)] = row, e
-                count += state.standing[row].real < np.inf
-        if attentive and count > state.attention[own]:
-            count = attend(state, edges, room, turn, i, count)
+        wanted, w = attend(state, room, turn, i, count), uint64(0)
+        for k in range(uint64(wanted)):
+            pick = k
+            if wanted < count:  # the marks give the picks in order
+                w += uint64(room.marks[w] == 0)  # most often enough, and it needs no branch
+                while not room.marks[w]:
+                    w += ONE
+                pick = (w << SIX) + lowest_bit(room.marks[w])
+                room.marks[w] &= room.marks[w] - ONE
+            room.heard[k], room.heard_via[k] = entry(edges, room, turn, i, pick)
         # From the back, make room for its own in its place. No branches: they would mispredict.
-        best, cost, stamp, place = -1, np.inf, -1, uint64(count)
-        for back in range(uint64(count)):
-            k = uint64(count) - back - ONE
+        best, cost, stamp, place = -1, np.inf, -1, uint64(wanted)
+        for back in range(uint64(wanted)):
+            k = uint64(wanted) - back - ONE
             row, via = room.heard[k], room.heard_via[k]
             source, news = edges.sources[uint64(via)], state.standing[row]
             later = waiting & (source > int64(i))
             place, k = k if later else place, k + uint64(later)
-            room.heard[k], room.heard_via[k], room.owners[k], room.costs[k] = (
-                row,
-                via,
-                source,
-                news.real,
-            )
+            room.heard[k], room.heard_via[k] = row, via
+            room.owners[k], room.costs[k] = source, news.real
             best, cost, stamp = _better(int64(k), news, best, cost, stamp)
         if waiting:
             news = state.standing[own]
             room.heard[place], room.heard_via[place] = own, -1
             room.owners[place], room.costs[place] = i, news.real
             best, cost, stamp = _better(int64(place), news, best, cost, stamp)
-        return count + waiting, best
+        return wanted + waiting, best
 
     @inline
     def best(state, edges, room, turn, i):
         """The row of the best that i hears, or -1, and the edge that carried it."""
         if attentive:
-            _, k = gather(state, edges, room, turn, i)
-            return (-1, -1) if k < 0 else (int64(room.heard[k]), room.heard_via[k])
+            guide, via, cost, stamp = _own(state, edges, turn.base + i)
+            count = audible(state, edges, room, turn, i)
+            for k in range(uint64(attend(state, room, turn, i, count))):
+                room.marks[room.picks[k] >> SIX] = 0
+                row, e = entry(edges, room, turn, i, room.picks[k])
+                chosen, cost, stamp = _better(int64(row), state.standing[row], guide, cost, stamp)
+                guide, via = chosen, via if chosen == guide else e
+            return guide, via
         if not (keeps_offers or redraws):  # most links hold, so ask only the best one's
             guide, via = room.known[i, 0], room.known[i, 1]
             if not turn.knows:

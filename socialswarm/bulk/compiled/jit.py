@@ -18,6 +18,7 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from ... import arithmetic
 from .. import SOURCES, digest_sources
+from .rule_code import NotCompilable, is_ours
 from .vectors import Vector
 
 # If a file changed after it was imported, what we compile matches neither version's key.
@@ -57,7 +58,7 @@ def lowest_bit(context: Any, word: Any) -> Any:
 
 def settings_reader(settings: tuple[tuple[str, Any], ...]) -> Any:
     """Give a function that makes a rule's `self` from a row of its numbers."""
-    Settings = namedtuple("Settings", [name for name, _ in settings], rename=True)  # type: ignore[misc]
+    Settings = namedtuple("Settings", [name for name, _ in settings])  # type: ignore[misc]
     self_type = numba.typeof(Settings(*(k() if isinstance(k, type) else k for _, k in settings)))
 
     def read(context, builder, signature, args):
@@ -115,8 +116,8 @@ def _register(function: Any) -> None:
 
         overload(function, jit_options=INLINE, strict=False)(implement)
     else:
-        checked = not function.__module__.startswith("socialswarm.")  # as Python checks an index
-        register_jitable(boundscheck=checked, **INLINE)(function)
+        # A user's index is checked, as it is in Python.
+        register_jitable(boundscheck=not is_ours(function), **INLINE)(function)
 
 
 def learn_formulas(*more: Callable[..., Any]) -> None:
@@ -177,8 +178,10 @@ class Kernel:
         try:
             return self._compiled.compile(types)
         except Exception as error:
-            if isinstance(error, numba.NumbaError) or not self._compiled.stats.cache_path:
-                raise
+            if not self._compiled.stats.cache_path:
+                raise NotCompilable(
+                    f"Numba fails on it ({type(error).__name__}: {error})"
+                ) from error
             for file in self._files("*"):  # damaged, or the disk is full
                 with suppress(OSError):
                     file.unlink()

@@ -70,21 +70,27 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
 
     @inline
     def take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, handed):
-        """Hear, move and evaluate. Gives the number of points handed over so far."""
+        """Hear, move and evaluate. Gives the number of points handed over so far.
+
+        Each phase has a loop of its own, so that the processor can overlap the particles' work.
+        """
         for i in range(start, end if listens and turn.t > 0 else start):
             own = turn.base + i
             if edges.complete:
                 state.guide[own] = top if edges.include_self or top != int64(own) else second
             else:
                 state.guide[own], room.via[i] = best(state, edges, room, turn, i)
-        left, instance = goal.allowance[k], goal.instances[goal.which[k]]
         for i in range(start, end):
-            own, cost, due = turn.base + i, np.nan, True
+            own, due = turn.base + i, True
             if not state.active[own]:
                 state.guide[own], due = -1, False
             elif turn.t > 0:
                 due = move(state, edges, rules, room, log, turn, i)
-            if due and left > 0:
+            room.due[i] = due
+        left, instance = goal.allowance[k], goal.instances[goal.which[k]]
+        for i in range(start, end):
+            own, cost = turn.base + i, np.nan
+            if room.due[i] and left > 0:
                 left -= 1
                 if external:
                     copy(state.x[own], goal.points[handed], d)

@@ -31,9 +31,14 @@ class NotCompilable(Exception):
     """The compiled engine cannot run this rule. The message says why."""
 
 
+def is_ours(function: Any) -> bool:
+    """Tell whether a function is this package's."""
+    return (function.__module__ or "").startswith("socialswarm.")
+
+
 def frozen(function: Any, within: tuple[Any, ...] = ()) -> tuple[Hashable, Any]:
     """Give a fingerprint of a function with all that it reads, and a copy that is frozen so."""
-    if function.__module__ and function.__module__.startswith("socialswarm."):
+    if is_ours(function):
         return f"{function.__module__}.{function.__qualname__}", function
     if function in within:
         raise NotCompilable(f"{function.__name__} calls itself")
@@ -63,7 +68,7 @@ def frozen(function: Any, within: tuple[Any, ...] = ()) -> tuple[Hashable, Any]:
 def helpers(function: Any) -> Iterator[Callable[..., Any]]:
     """Give a frozen function, and all the user's functions that it calls."""
     yield function
-    if not function.__module__.startswith("socialswarm."):
+    if not is_ours(function):
         cells = (cell.cell_contents for cell in function.__closure__ or ())
         for value in (*function.__globals__.values(), *cells):
             if isinstance(value, FunctionType) and not _is_exact(value):

@@ -71,8 +71,9 @@ class Spec(NamedTuple):
     @classmethod
     def of(cls, space: SearchSpace, tracing: bool) -> "Spec":
         swarm = space.swarm
+        lists = any(rule.hears_all for rule in swarm.rules)
         redraws = isinstance(swarm.rewire, AdaptiveRandom) and not (
-            tracing or swarm.events or swarm.effects or swarm.attention or swarm.many_voices
+            tracing or swarm.events or swarm.effects or swarm.attention or lists
         )
         return cls(
             rules=tuple(dict.fromkeys(RuleSpec.of(rule, space.d) for rule in space.rules)),
@@ -103,6 +104,8 @@ class Spec(NamedTuple):
 
 
 def _kind(name: str, value: Any) -> Any:
+    if name.startswith("_"):
+        raise NotCompilable(f"it reads self.{name}; give that a name without the underscore")
     if isinstance(value, str | None):
         return value
     for kind, types in ((bool, bool | np.bool_), (int, int | np.integer), (float, float)):

@@ -54,7 +54,7 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
     def land(x, v, new_x, new_v, low, high, vmax):
         restrict()
         usual = 0
-        for j in range(span(x, width)):
+        for j in range(len(x)):  # of a known length, LLVM would take the lanes one by one
             there, speed = new_x[j], new_v[j]
             if limited:
                 there, speed = restrained(x[j], there, speed, vmax[j])
