@@ -40,7 +40,7 @@ class PygmoProblem:
         return self
 
 
-def pygmo(name, trials, python=False):
+def pygmo(name, trials, python=False, lattice=False):
     """On its own C++ function, which has its own bounds, or on a Python one. It has no sphere."""
     import pygmo as pg
 
@@ -49,7 +49,9 @@ def pygmo(name, trials, python=False):
     problem = PygmoProblem(objective(name), REACH[name], D) if python else getattr(pg, name)(D)
 
     def trial(seed):
-        algorithm = pg.algorithm(pg.pso(gen=ITERATIONS, neighb_type=1, variant=5, seed=seed))
+        algorithm = pg.algorithm(
+            pg.pso(ITERATIONS, neighb_type=3 if lattice else 1, variant=5, seed=seed)
+        )
         return algorithm.evolve(pg.population(problem, N, seed=seed)).champion_f[0]
 
     return lambda: [trial(seed) for seed in range(trials)]

@@ -1,14 +1,10 @@
-"""Times our public calls beside their peers: python benchmarks/speed.py [PART...]
-
-Jobs that are compared take turns, and each figure is the best of a few rounds after a warm-up.
-"""
+"""Times our public calls beside their peers: python benchmarks/speed.py [PART...]"""
 
 import os
 import platform
 import subprocess
 import sys
 import tempfile
-import time
 from importlib.metadata import version
 
 CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
@@ -19,39 +15,13 @@ import networkx as nx  # noqa: E402
 import numpy as np  # noqa: E402
 import pandas as pd  # noqa: E402
 import peers  # noqa: E402
+import routes  # noqa: E402
 from peers import ITERATIONS, REACH, D, N  # noqa: E402
+from timing import GBEST, race, show, study  # noqa: E402
 
 import socialswarm as ss  # noqa: E402
 
-GBEST = ss.Swarm(ss.topologies.gbest(N))
 UPDATES = N * D * ITERATIONS
-
-
-def race(jobs, rounds=3):
-    """Each job's shortest time, and what it returned."""
-    returned = {name: job() for name, job in jobs.items()}
-    seconds = dict.fromkeys(jobs, np.inf)
-    for _ in range(rounds):
-        for name, job in jobs.items():
-            began = time.perf_counter()
-            job()
-            seconds[name] = min(seconds[name], time.perf_counter() - began)
-    return pd.Series(seconds), returned
-
-
-def show(title, table):
-    print(f"\n{title}\n{pd.DataFrame(table).to_string(float_format='{:,.3g}'.format, na_rep='')}")
-    sys.stdout.flush()
-
-
-def study(problem, trials, swarm=GBEST, iterations=ITERATIONS, measures=True, **how):
-    def job():
-        design = ss.Study(
-            {"a": swarm}, [problem], trials, iterations, seed=1, graph_measures=measures
-        )
-        return design.run(progress=False, **how).table.best_value
-
-    return job
 
 
 def bounded(name):
@@ -65,7 +35,8 @@ def base_case():
         problem, function, box = bounded(name), peers.objective(name), [(-reach, reach)] * D
 
         def minimize(vectorized, function=function, box=box):
-            options = {"iterations": ITERATIONS, "vectorized": vectorized}
+            # "auto" turns to compiled steps once runs have taken as long as loading them would.
+            options = {"iterations": ITERATIONS, "vectorized": vectorized, "engine": "compiled"}
             return lambda: [ss.minimize(function, box, seed=s, **options).fun for s in range(3)]
 
         def agents(problem=problem):
@@ -76,10 +47,12 @@ def base_case():
 
         jobs = {
             "Study, compiled": study(problem, 400, engine="compiled"),
+            "Study, compiled, von Neumann": study(problem, 400, routes.LATTICE, engine="compiled"),
             "evosax, 16 wide": peers.evosax(name, 16),
             "evosax, 128 wide": peers.evosax(name, 128),
             "turboswarm": peers.turboswarm(name, 8),
             "pygmo": peers.pygmo(name, 8),
+            "pygmo, von Neumann": peers.pygmo(name, 8, lattice=True),
             "Study, NumPy": study(problem, 50, engine="numpy"),
             "pyswarms": peers.pyswarms(name, 3),
             "minimize, vectorized": minimize(True),
@@ -100,6 +73,7 @@ def base_case():
     table.loc["evosax"] = table.filter(like="evosax", axis=0).min()
     pairs = [
         *(("Study, compiled", peer) for peer in ("pygmo", "turboswarm", "evosax")),
+        *(("Study, compiled, von Neumann", peer) for peer in ("pygmo", "pygmo, von Neumann")),
         *(("Study, NumPy", peer) for peer in ("pyswarms", "pygmo")),
         ("minimize, vectorized", "pyswarms"),
         ("minimize, per point", "pygmo, Python function"),
@@ -149,11 +123,9 @@ def untuned():
         "5 particles": (ss.Swarm(ring(5)), rastrigin(D), 1000, 800),
         "1,000 particles, ring": (ss.Swarm(ring(1000)), rastrigin(D), 1000, 4),
         "1,000 particles, gbest": (ss.Swarm(ss.topologies.gbest(1000)), rastrigin(D), 1000, 4),
-        "von Neumann": (ss.Swarm(ss.topologies.von_neumann(N)), rastrigin(D), 1000, 200),
         "sequential order": (GBEST.replace(order="sequential"), rastrigin(D), 1000, 200),
         "shuffled order": (GBEST.replace(order="shuffled"), rastrigin(D), 1000, 200),
         "fully informed": (ss.Swarm(ring(N), ss.FullyInformed()), rastrigin(D), 1000, 100),
-        "adaptive topology": (GBEST.replace(rewire=ss.AdaptiveRandom()), rastrigin(D), 1000, 200),
         "100,000 trials of 10 iterations": (GBEST, sphere(D), 10, 100_000),
         **{f"{n:,} nodes, sparse": (s, rastrigin(D), 40, 1) for n, s in sparse.items()},
     }
@@ -226,6 +198,14 @@ def memory():
         ss.Study(swarms, problems, 100_000, seed=1).run(jobs=2, progress=False)
         print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3)"""
     table = {"100,000 base-case trials, peak MB": float(fresh(code))}
+    code = """if True:
+        import socialswarm as ss
+        peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3
+        graph = ss.topologies.gbest(5000)
+        before = peak()
+        ss.Study({"a": graph}, [ss.problems.rastrigin(30)], 4, 100).run("large", progress=False)
+        print(peak() - before)"""
+    table["a saved study of gbest(5000), peak MB beyond the graph"] = float(fresh(code))
     folder, graphs = tempfile.mkdtemp(dir="."), {f"k={k}": ss.topologies.ring(9, k) for k in (2, 4)}
     ss.Study(graphs, [ss.problems.sphere(3)], 500_000, 10, seed=1).run(folder, progress=False)
     seconds, _ = race({"open": lambda: ss.load_results(folder).summary()}, rounds=1)
@@ -233,7 +213,7 @@ def memory():
     show("Large studies", {"": table})
 
 
-PARTS = [base_case, bits, untuned, overheads, cores, start_up, memory]
+PARTS = [base_case, *routes.PARTS, bits, untuned, overheads, cores, start_up, memory]
 
 if __name__ == "__main__":
     libraries = [

@@ -34,7 +34,7 @@ from .topologies import read_graph
 
 if TYPE_CHECKING:
     from . import counterfactuals, plots, statistics, studies, viewer
-    from .agents import Particle, SwarmModel
+    from .agents import Best, Particle, SwarmModel
     from .bulk.compiled.objectives import njit
     from .report import Claim, Report
     from .studies import GraphFamily, ProblemFamily, Results, Study, load_results
@@ -45,6 +45,7 @@ __all__ = [
     "AdaptiveRandom",
     "AskTell",
     "BareBones",
+    "Best",
     "Binary",
     "Claim",
     "Connect",
@@ -94,7 +95,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(["Particle", "SwarmModel"], "agents"),
+    **dict.fromkeys(["Best", "Particle", "SwarmModel"], "agents"),
     **dict.fromkeys(["Claim", "Report"], "report"),
     **dict.fromkeys(["GraphFamily", "ProblemFamily", "Results", "Study"], "studies"),
     "load_results": "studies",

@@ -30,6 +30,14 @@ class Best(NamedTuple):
         Who found it. That is the source, unless a subclass passes on what it heard.
     tag : int
         Tells the trace which discovery it is.
+
+    Examples
+    --------
+    >>> import socialswarm as ss
+    >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), seed=1)
+    >>> model.step()
+    >>> [(best.source, best.iteration) for best in model.particle(0).heard]
+    [(1, 0), (4, 0), (0, 0)]
     """
 
     cost: float
