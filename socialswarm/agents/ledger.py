@@ -77,7 +77,7 @@ class Ledger:
         copied = False
         if not self.planting and guide is not None and guide.source != i:
             original = self.model.links.unblurred(guide)
-            copied = original[0] == position[0] and np.array_equal(original, position)
+            copied = original.item(0) == position.item(0) and np.array_equal(original, position)
         self.found.append((t, i, cost, self.planting, copied))
         self.model.links.discovered(best)
         return best
@@ -106,19 +106,21 @@ class Ledger:
             else:
                 informants.append(guide.source)
                 sure = by_rule or not _chooses_unseen(type(particle))
-                tags.append(self._tag(guide) if sure else UNKNOWN)
+                tags.append(
+                    (self._tag(guide) if swarm.particle else guide.tag) if sure else UNKNOWN
+                )
             if swarm.many_voices and by_rule:
                 voices += [(particle.index, j, self._tag(b), w) for j, b, w in move.voices]
             elif swarm.many_voices and informants[-1] >= 0:
                 voices.append((particle.index, informants[-1], tags[-1], 1.0))
-        columns = np.array(voices).reshape(-1, 4).T
-        listed = Voices(*columns[:3].astype(np.intp), columns[3]) if swarm.many_voices else None
+        listed = None
+        if swarm.many_voices:
+            columns = np.array(voices).reshape(-1, 4).T
+            listed = Voices(*columns[:3].astype(np.intp), columns[3])
         self.recorder.move([informants], [tags], listed)
 
     def _tag(self, best: Best) -> int:
         """Give the discovery that some news is of, unless a subclass has changed its value."""
-        if self.model.swarm.particle is None:
-            return best.tag
         serial, finder = divmod(best.tag, len(self.counts))
         true = 0 <= serial < self.counts[finder] and self.known[finder][serial] == best.cost
         return best.tag if true else UNKNOWN

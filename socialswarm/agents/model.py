@@ -74,6 +74,7 @@ class SwarmModel(Interventions, mesa.Model):
         self.grid = mesa_support.Space(self.adjacency, self.random)
         self.links, self.ledger = Links(self), Ledger(self, evaluations)
         self.iteration, self.drawn = 0, dict[Any, Any]()
+        self._starts: dict[Particle, np.ndarray] = {}  # of the moves that are yet to be confined
         self._record = inf  # the best personal best before the last step
         (x,), (v,) = self.search_space.start(self.seed)
         (ranks,) = priorities(self.seed, swarm.size).tolist()
@@ -90,7 +91,7 @@ class SwarmModel(Interventions, mesa.Model):
         if self.problem.reset:
             self.problem.reset()
         with np.errstate(all="ignore"):
-            self._evaluate(self.particles)
+            self._land(self.particles)
             self._close_step()
 
     def step(self) -> None:
@@ -100,18 +101,15 @@ class SwarmModel(Interventions, mesa.Model):
                 self.apply(event)
         self._rewire()
         self.iteration += 1
-        self.ledger.costs = [None] * self.swarm.size
+        self.ledger.costs, self._starts = [None] * self.swarm.size, {}
         self.links.collect(self.particles, after_turn=False)
         for turn in self._turns():
             turn = [particle for particle in turn if not particle.removed]
-            for particle in turn:
-                self._mover, start = particle, particle.position
-                start = start.copy() if self.swarm.particle else start
-                particle.step()
-                self._confine(particle, start)
-            self._evaluate(
-                [p for p in turn if self.ledger.costs[p.index] is None and not p.removed]
-            )
+            for self._mover in turn:
+                start, self._mover.has_moved = self._mover.position, True
+                self._starts[self._mover] = start.copy() if self.swarm.particle else start
+                self._mover.step()
+            self._land(list(self._starts))
             if self.swarm.keeps_offers or self.swarm.order != "synchronous":
                 self.links.collect(turn, after_turn=True)
         self._close_step()
@@ -142,7 +140,10 @@ class SwarmModel(Interventions, mesa.Model):
 
     def evaluate(self, position: np.ndarray) -> float | None:
         """Spend one evaluation, and give the cost. None if out of bounds or out of budget."""
-        return self.ledger.evaluate(self._mover, position)
+        mover = self._mover
+        if self._starts and position is mover.position and mover in self._starts:
+            position = self._confine(mover)  # its `step` evaluates, and so ends its turn
+        return self.ledger.evaluate(mover, position)
 
     def discover(self, particle: Any, position: np.ndarray, cost: float) -> Best:
         """Make a personal best, and enter it in the trace."""
@@ -270,16 +271,27 @@ class SwarmModel(Interventions, mesa.Model):
         order = shuffles(self.seed, self.iteration, self.swarm.size)
         return [[self.particles[i]] for i in order.ravel()]
 
-    def _confine(self, particle: Particle, start: np.ndarray) -> None:
-        """Apply Vmax and the walls, whatever made the move."""
-        space, x, v, move = (
-            self.search_space,
-            particle.position,
-            particle.velocity,
-            particle.last_move,
-        )
-        if self.swarm.particle:
-            x, v = np.asarray(x, float), np.asarray(v, float)
+    def _land(self, particles: list[Particle]) -> None:
+        """Confine the particles that have moved, and let them evaluate."""
+        space, ledger = self.search_space, self.ledger
+        positions = np.array([particle.position for particle in particles])
+        together = len(particles) > 1  # then NumPy is called once for all, where it can be
+        if together and not (self.swarm.particle or space.binary or space.vmax is not None):
+            for k in space.outside(positions):
+                positions[k] = self._confine(particles[k])
+        elif self.iteration:
+            positions = np.array(list(map(self._confine, particles)))
+        self._starts = {}
+        if together:
+            ledger.survey(positions)
+        for self._mover in particles:
+            if not self._mover.removed:
+                self._mover.evaluate()
+
+    def _confine(self, particle: Particle) -> np.ndarray:
+        """Apply Vmax and the walls, whatever made the move. Gives the position."""
+        space, move, start = self.search_space, particle.last_move, self._starts.pop(particle)
+        x, v = np.asarray(particle.position, float), np.asarray(particle.velocity, float)
         if space.vmax is not None:
             held = move and move.given and move.iteration == self.iteration  # by `space.fly`
             same = held and np.array_equal(x, move.position)  # type: ignore[union-attr]
@@ -287,12 +299,7 @@ class SwarmModel(Interventions, mesa.Model):
         particle.position, particle.velocity = space.confine(x, v)
         if space.binary:
             particle.has_moved = particle.position.tolist() != start.tolist()
-
-    def _evaluate(self, particles: list[Particle]) -> None:
-        if len(particles) > 1:
-            self.ledger.survey(np.array([particle.position for particle in particles]))
-        for self._mover in particles:
-            self._mover.evaluate()
+        return particle.position
 
     def _close_step(self) -> None:
         self.ledger.close_step(self.particles)

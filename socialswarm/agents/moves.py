@@ -28,7 +28,7 @@ class Move(NamedTuple):
 def move_by_rule(particle: Any) -> tuple[np.ndarray, np.ndarray]:
     """Give a particle's new position and velocity, before any wall."""
     model, rule = particle.model, particle.rule
-    x, t, r = particle.position, model.iteration, particle.draw("move", rule.draws)
+    x, t, r = particle.position, model.iteration, model.draws("move", rule.draws)[particle.index]
     given: tuple[Any, ...] = ()
     voices: tuple[Voice, ...]
     if isinstance(rule, VectorRule):

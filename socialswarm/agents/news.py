@@ -1,6 +1,7 @@
 """The hear phase for agents: what each particle offers, and what of that reaches a listener."""
 
 from math import inf
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from .. import draws
 from ..swarm.links import LOST, candidate
 
 NOBODY = -1  # the tag of no discovery
+_OCCUPANT = attrgetter("particle")
 
 
 class Best(NamedTuple):
@@ -59,6 +61,7 @@ class Links:
         self.stand_ins: dict[int, Best | None] = {}  # for each withheld discovery, by tag
         # Each particle's offer after its latest turns, the newest first.
         self.offers: list[tuple[Best | None, ...]] = [()] * self.swarm.size
+        self.latest: dict[Any, Best | None] = {}  # the newest of those, by particle
         # Its last two bests that were not withheld, the newer first.
         self.told: list[tuple[Best | None, Best | None]] = [(None, None)] * self.swarm.size
 
@@ -94,10 +97,11 @@ class Links:
                     raise TypeError(f"tell() must return a Best or None; got {offer!r}")
                 offer = offer if offer.source == i else offer._replace(source=i)
             self.offers[i] = (offer, *self.offers[i][kept])
+            self.latest[particle] = offer if offer and offer.cost < inf else None
 
     def neighbors(self, particle: Any) -> list[Any]:
         """Give the others that a particle can hear in this step, and attends to."""
-        others = [cell.particle for cell in particle.cell.connections.values()]
+        others = list(map(_OCCUPANT, particle.cell.connections.values()))
         if self.unheard:
             others = [other for other in others if other.index not in self.unheard]
         if not (self.swarm.effects or self.swarm.attention):
@@ -119,8 +123,7 @@ class Links:
     def hear(self, particle: Any, others: list[Any]) -> list[Best]:
         """Give the bests that reach a particle from these others."""
         if not (self.swarm.effects or self.unheard or self.stand_ins):
-            offers = self.offers
-            return [best for o in others if (best := offers[o.index][0]) and best.cost < inf]
+            return list(filter(None, map(self.latest.get, others)))
         pairs = zip(others, self._ages(particle, others), strict=True)
         heard = [best for other, age in pairs if (best := self._offer(other.index, age))]
         space, sources = self.model.search_space, [best.source for best in heard]
@@ -143,6 +146,8 @@ class Links:
 
     def unblurred(self, best: Best) -> np.ndarray:
         """Give the position that the source of some news had offered."""
+        if not self.swarm.effects:
+            return best.position
         offers = (self.allowed(best.source, offer) for offer in self.offers[best.source])
         return next((o.position for o in offers if o and o.tag == best.tag), best.position)
 

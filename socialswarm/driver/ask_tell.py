@@ -108,7 +108,7 @@ class AskTell:
         costs = self.problem.costs(as_values(np.atleast_1d(values), count))
         engine.tell(costs)
         self._asked, self.evaluations = None, self.evaluations + count
-        self.non_finite += np.count_nonzero(costs == np.inf)
+        self.non_finite += int(np.count_nonzero(costs == np.inf))
         self.iteration = engine.log.first - 1 + engine.turn * engine.log.steps // engine.last_turn
 
     @property

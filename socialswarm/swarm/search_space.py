@@ -85,6 +85,12 @@ class SearchSpace:
             return np.maximum.reduce(np.abs(x), axis=None) <= FAR
         return np.count_nonzero(inside(x, *self._walls(x.shape))) == x.size
 
+    def outside(self, x: np.ndarray) -> list[int]:
+        """Give the rows of `x` that have left the bounds."""
+        if not self.bounded:
+            return []
+        return np.flatnonzero(~inside(x, *self._walls(x.shape)).all(axis=1)).tolist()
+
     def _walls(self, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
         """The bounds in full, since broadcasting along short rows is slow."""
         walls = self._tiled

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,14 @@ from ..edges import Edges
 from ..vectorized import NumpyEngine
 from . import jit
 from .arguments import COORDINATES, DRAWS, Goal, Room, Rules
-from .kernel import build
+from .kernel import build, phases
 from .layout import aligned, padded
 from .objectives import lay_out
 from .rule_code import NotCompilable, helpers
 from .spec import RuleSpec, Spec
 
 _building = threading.Lock()
+_own_kernels = count()  # tells apart those with users' code, whose text may be alike
 
 
 def _describe(part: Any) -> str:
@@ -31,12 +33,22 @@ def _describe(part: Any) -> str:
     return getattr(part, "__qualname__", None) or repr(part)
 
 
+def _name(spec: Spec) -> str:
+    return jit.kernel_name(_describe(spec) + ("" if spec.built_in else str(next(_own_kernels))))
+
+
 @cache
-def _kernel(spec: Spec) -> jit.Kernel:
-    name = jit.kernel_name(_describe(spec) + ("" if spec.built_in else repr(_kernel.cache_info())))
+def _phases(spec: Spec) -> Any:
     methods = (method for rule in spec.rules for method in rule.methods.values())
     jit.learn_formulas(*(helper for method in methods for helper in helpers(method)))
-    kernel = build(spec, jit.inliner(name))
+    return phases(spec, jit.inliner("phases_" + _name(spec)))
+
+
+@cache
+def _kernel(spec: Spec) -> jit.Kernel:
+    parts, name = _phases(spec._replace(objective=None)), _name(spec)
+    jit.learn_formulas()  # an objective may have brought new ones
+    kernel = build(spec, parts, jit.inliner(name))
     return jit.Kernel(kernel, name, cached=spec.built_in and jit.SOURCES_ARE_AS_LOADED)
 
 
@@ -151,9 +163,9 @@ class CompiledEngine(Bulk):
             self._bind()(0, self.last_turn)
 
     def ask(self) -> tuple[int, np.ndarray, np.ndarray]:
-        count, self._told = (self._call or self._bind())(self._told, self.turn), -1
+        handed, self._told = (self._call or self._bind())(self._told, self.turn), -1
         t = self.log.first + (self.turn if self.together else self.turn // self.space.n)
-        return t, self._points[:count], self._rows[:count]
+        return t, self._points[:handed], self._rows[:handed]
 
     def tell(self, costs: np.ndarray) -> None:
         self._costs[: len(costs)] = costs

@@ -133,9 +133,12 @@ def inliner(name: str) -> Callable[..., Any]:
     """
     count = iter(range(10**6))
 
-    def inline(function: Callable[..., Any], allocates: bool = False) -> Any:
+    def inline(function: Callable[..., Any], allocates: bool = False, once: bool = False) -> Any:
+        """`once` is for a large part with one caller, which need not be compiled on its own."""
         function.__qualname__ = f"{function.__name__}_{next(count)}_{name}"
         wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        if once:
+            return njit(inline="always")(function)
         return njit(**wrappers, **INLINE, _nrt=allocates)(function)
 
     return inline

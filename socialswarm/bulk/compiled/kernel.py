@@ -8,6 +8,7 @@ vector instructions. Whatever lands in the padding is never read into a result.
 # (Numba types these functions.)
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,21 @@ from .spec import Spec
 from .vector_moves import by_vector
 
 
-def build(spec: Spec, inline: Callable[..., Any]) -> Any:
+def phases(spec: Spec, inline: Callable[..., Any]) -> tuple[Any, Any, Any]:
+    """Give the parts that hear, move and remember. Kernels for other objectives share them."""
+    hear = hearing(spec, inline)
+    return hear, _mover(spec, hear, inline), _remember(spec, hear, inline)
+
+
+def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -> Any:
     """Give the kernel.
 
     With a compiled objective it takes each trial through the turns from `first` to before `last`.
     Otherwise it remembers what Python made of turn `first`, moves turn `last`, and gives the number
     of points that it hands over. Either turn may be -1, for none.
     """
-    hear = hearing(spec, inline)
-    move, remember, best = _mover(spec, hear, inline), _remember(spec, hear, inline), hear.best
+    hear, move, remember = parts
+    best = hear.best
     purposes, d, redraws, external = (
         len(spec.purposes),
         spec.d,
@@ -68,7 +75,7 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                 draw_links(room.keys[rewire], rules.links, state.n, edges, turn.graph)
             rules.record[k] = lowest
 
-    @inline
+    @partial(inline, once=True)
     def take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, handed):
         """Hear, move and evaluate. Gives the number of points handed over so far.
 
@@ -137,7 +144,7 @@ def build(spec: Spec, inline: Callable[..., Any]) -> Any:
                 )
         return handed
 
-    return inline(around_python if external else whole)
+    return inline(around_python if external else whole, once=True)
 
 
 def _mover(spec: Spec, hear: Any, inline: Callable[..., Any]) -> Any:
