@@ -76,3 +76,11 @@ def test_it_compiles_where_it_cannot_write(python, copy, tmp_path, home_is_writa
     home = tmp_path / "home" if home_is_writable else Path(os.devnull)
     python(IS_READY + RUN, HOME=str(home), XDG_CACHE_HOME=str(home))
     assert bool(list(tmp_path.rglob("*.nbc"))) == home_is_writable
+
+
+def test_a_damaged_cache_costs_only_a_compile(python, copy):
+    first = python(IS_READY + RUN).split()[0]
+    for ending in ("nbc", "nbi"):
+        (file,) = copy.rglob(f"*kernel*.{ending}")
+        file.write_bytes(file.read_bytes()[:100])
+        assert python(IS_READY + RUN).split()[0] == first

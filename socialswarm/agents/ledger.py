@@ -105,7 +105,7 @@ class Ledger:
                 tags.append(NOBODY)
             else:
                 informants.append(guide.source)
-                sure = by_rule or not _chooses_unseen(type(particle))
+                sure = by_rule or not _chooses_unseen(particle.__class__)
                 tags.append(
                     (self._tag(guide) if swarm.particle else guide.tag) if sure else UNKNOWN
                 )
@@ -115,8 +115,8 @@ class Ledger:
                 voices.append((particle.index, informants[-1], tags[-1], 1.0))
         listed = None
         if swarm.many_voices:
-            columns = np.array(voices).reshape(-1, 4).T
-            listed = Voices(*columns[:3].astype(np.intp), columns[3])
+            *wholes, shares = np.array(voices).reshape(-1, 4).T
+            listed = Voices._make([*np.array(wholes, np.intp), shares])
         self.recorder.move([informants], [tags], listed)
 
     def _tag(self, best: Best) -> int:

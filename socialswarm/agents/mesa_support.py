@@ -23,11 +23,11 @@ class Seat(Cell):
     edges: dict[int, int]  # by source, the edges that it hears, as places in the adjacency
 
     @property
-    def neighborhood(self) -> CellCollection:  # type: ignore[override]
+    def neighborhood(self) -> CellCollection:
         """The cells that it hears."""
         return self.get_neighborhood()
 
-    def get_neighborhood(self, radius: int = 1, include_center: bool = False) -> CellCollection:  # type: ignore[override]
+    def get_neighborhood(self, radius: int = 1, include_center: bool = False) -> CellCollection:
         """Give the cells whose news can reach this one in so many hops."""
         if radius < 1:
             raise ValueError(f"radius must be at least 1; got {radius!r}")

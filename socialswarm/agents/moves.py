@@ -74,7 +74,10 @@ def _move_vectors(particle: Any, r: Any) -> tuple[np.ndarray, np.ndarray, tuple[
     )
     particle.memory = particle.memory.copy()  # so that a step which raises can be undone
     me = Me(
-        *map(frozen, (particle.position, particle.velocity, own.position, (guide or own).position)),
+        x=frozen(particle.position),
+        v=frozen(particle.velocity),
+        p=frozen(own.position),
+        g=frozen((guide or own).position),
         coordinates=frozen(np.arange(d)),
         cost=np.float64(own.cost),
         found=own.iteration,

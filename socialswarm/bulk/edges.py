@@ -71,8 +71,8 @@ class Edges(NamedTuple):
         sources = np.zeros(ends[-1], np.intp)
         sources[spans(ends - count, count)] = self.sources[spans(indptr[:, 0], count)]
         indptr = indptr + (ends - indptr[:, -1])[:, None]
-        own = {"graph": np.arange(len(ends)), "weights": np.ones(len(sources))}
-        return self._replace(indptr=indptr, sources=sources, **own)
+        graph, weights = np.arange(len(ends)), np.ones(len(sources))
+        return self._replace(graph=graph, indptr=indptr, sources=sources, weights=weights)
 
     @property
     def most(self) -> int:

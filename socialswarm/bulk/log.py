@@ -1,7 +1,7 @@
 """What a bulk engine writes down in a stretch of steps, and how that reaches the traces."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class Log(NamedTuple):
             steps=steps,
         )
 
-    def add_voices(self, *columns: np.ndarray) -> None:
+    def add_voices(self, *columns: Any) -> None:
         """Append moves, sources, tags and weights."""
         start, self.filled[0] = self.filled[0], self.filled[0] + len(columns[0])
         for array, column in zip(self._voices(), columns, strict=True):

@@ -1,7 +1,7 @@
 """The particles of a batch of trials, as the flat arrays that both bulk engines work on."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -75,7 +75,8 @@ class State(NamedTuple):
         bests = np.append(rows + np.arange(0, len(self.p) - 1, size)[:, None], -1)
         chosen = dict.fromkeys(("p", "standing", "tags"), bests)
         arrays = ((k, a) for k, a in self._asdict().items() if isinstance(a, np.ndarray))
-        return self._replace(**{name: array[chosen.get(name, rows)] for name, array in arrays})
+        kept: dict[str, Any] = {name: array[chosen.get(name, rows)] for name, array in arrays}
+        return self._replace(**kept)
 
     def remember(self, rows: np.ndarray, points: np.ndarray, costs: np.ndarray, t: int) -> None:
         """Make these the personal bests of some particles."""

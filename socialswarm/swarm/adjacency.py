@@ -160,16 +160,16 @@ class Complete(Adjacency):
         return len(self.nodes) * (len(self.nodes) - 1)
 
     @cached_property
-    def targets(self) -> np.ndarray:  # type: ignore[override]
+    def targets(self) -> np.ndarray:
         return np.arange(len(self.nodes)).repeat(len(self.nodes) - 1)
 
     @cached_property
-    def sources(self) -> np.ndarray:  # type: ignore[override]
+    def sources(self) -> np.ndarray:
         others = np.tile(np.arange(len(self.nodes) - 1), len(self.nodes))
         return others + (others >= self.targets)
 
     @cached_property
-    def weights(self) -> np.ndarray:  # type: ignore[override]
+    def weights(self) -> np.ndarray:
         return np.broadcast_to(1.0, self.size)
 
 
@@ -229,5 +229,7 @@ def _weight(data: dict[str, Any]) -> float:
 def _common(repeats: dict[Any, dict[str, Any]]) -> dict[str, Any]:
     """The attributes on which an edge's repeats agree. A weight on which they do not is NaN."""
     first, *others = repeats.values()
-    common = {k: v for k, v in first.items() if all(np.array_equal(o.get(k), v) for o in others)}
+    common = {
+        k: v for k, v in first.items() if all(k in o and np.array_equal(o[k], v) for o in others)
+    }
     return common | ({"weight": np.nan} if len(set(map(_weight, repeats.values()))) > 1 else {})

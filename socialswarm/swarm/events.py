@@ -310,5 +310,5 @@ EVENTS = {kind.__name__: kind for kind in (Silence, Remove, Cut, Connect, Withho
 
 def event_of(settings: dict[str, Any]) -> Event:
     """Give the event that has these settings."""
-    fields = {k: decode(v) if k in ("label", "u", "v") else v for k, v in settings.items()}
+    fields: Any = {k: decode(v) if k in ("label", "u", "v") else v for k, v in settings.items()}
     return EVENTS[fields.pop("name")](**fields)

@@ -5,6 +5,7 @@ sets, and know none of them by name. No effect touches a particle's own best.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ def _share(name: str, value: Any) -> float:
 
 
 EFFECTS = {
-    "delay": Effect("delay", lambda *given: checks.whole(*given, 0), delayed, delays=True),
+    "delay": Effect("delay", partial(checks.whole, low=0), delayed, delays=True),
     "link_failure": Effect("link", _share, age=failed),
     "noise": Effect("blur", _share, blur=blurred),
 }

@@ -235,7 +235,7 @@ class Swarm:
         if not isinstance(self.attention, str):
             return np.full(self.size, min(self.attention or self.size, self.size))
         owners = (f"node {label!r}" for label in self.nodes)
-        data = self.adjacency.node_data or [{}]
+        data: Any = self.adjacency.node_data or [{}]
         return read("attention", self.attention, checks.whole, owners, data).astype(np.intp)
 
     @cached_property

@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import dataclass
 
 import networkx as nx
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import socialswarm as ss
-from socialswarm.driver import loop
+from socialswarm.driver import ask_tell, engines, loop
 
 RING, SPHERE = ss.Swarm(nx.cycle_graph(7)), ss.problems.sphere(3)
 both = pytest.mark.parametrize("engine", ["agents", "numpy"])
@@ -237,10 +238,34 @@ def test_auto_compiles_only_where_it_pays(python):
     assert chosen.split() == ["numpy", "False", "compiled"]
 
 
-def test_the_compiled_engine_says_what_it_cannot_run():
-    with pytest.raises(ValueError, match="neither built in nor a numba"):
-        ss.run(RING, logged(SPHERE)[0], engine="compiled")
+def test_auto_turns_to_compiled_steps_once_short_runs_have_paid_for_them(python):
+    chosen = python("""
+        import socialswarm as ss
+        swarm = ss.Swarm(ss.topologies.ring(20))
+        problem = ss.Problem(lambda x: (x * x).sum(1), [(-1, 1)] * 3, vectorized=True)
+        runs = [ss.run(swarm, problem, 1000, seed=1, progress=False) for _ in range(90)]
+        print(runs[0].engine, runs[-1].engine, len({run.best_value for run in runs}))
+    """)
+    assert chosen.split() == ["numpy", "compiled", "1"]
 
+
+def test_ask_and_tell_is_the_same_run_after_it_turns_to_compiled_steps(monkeypatch):
+    monkeypatch.setattr(ask_tell, "STRETCH", 30)
+    swarm = RING.replace(order="shuffled")
+    problem = ss.Problem(lambda x: x @ x, [(-1, 1)] * 3)
+    search = ss.AskTell(swarm, problem.bounds, seed=1)
+    while search.iteration < 20:
+        monkeypatch.setattr(engines, "worth_compiling", lambda *_, due=search.iteration > 5: due)
+        search.tell(problem.values(search.ask()))
+        search = pickle.loads(pickle.dumps(search)) if search.evaluations % 7 == 0 else search
+    result = ss.run(swarm, problem, 20, seed=1, trace=True, engine="numpy")
+    assert type(search._engine).__name__ == "CompiledEngine"
+    assert np.array_equal(search.best_position, result.best_position)
+    assert np.array_equal(search.trace.positions, result.trace.positions)
+    assert search.trace.discoveries.equals(result.trace.discoveries)
+
+
+def test_the_compiled_engine_says_what_it_cannot_run():
     @dataclass(frozen=True)
     class Fancy(ss.Rule):
         def velocity(self, x, v, p, g, r, t):
@@ -249,36 +274,8 @@ def test_the_compiled_engine_says_what_it_cannot_run():
         def toward(self, x, g):
             return (g - x) / 2
 
-    with pytest.raises(ValueError, match="Numba cannot compile it"):
+    with pytest.raises(ValueError, match=r"cannot be compiled: it reads self\.toward"):
         ss.run(RING.replace(rule=Fancy()), SPHERE, engine="compiled")
-
-
-DAMPING = 0.5
-
-
-@dataclass(frozen=True)
-class ReadsAGlobal(ss.Rule):
-    def velocity(self, x, v, p, g, r, t):
-        return DAMPING * v + r[0] * (g - x)
-
-
-def test_a_rule_that_reads_a_variable_is_not_compiled():
-    swarm = RING.replace(rule=ReadsAGlobal())
-    with pytest.raises(ValueError, match="reads the variable DAMPING"):
-        ss.run(swarm, SPHERE, 5, engine="compiled")
-
-
-@dataclass(frozen=True)
-class Crowded(ss.Rule):
-    def velocity(self, x, v, p, g, r, t):
-        return r[0] * (np.sum(g) - x)  # one coordinate in Numba, all of them in NumPy
-
-
-def test_a_rule_that_would_give_other_numbers_compiled_is_not_compiled():
-    swarm = RING.replace(rule=Crowded())
-    with pytest.raises(ValueError, match="gives other numbers when compiled"):
-        ss.run(swarm, SPHERE, 5, engine="compiled")
-    assert ss.run(swarm, SPHERE, 2000).engine == "numpy"
 
 
 def test_a_schedule_switches_graphs_at_its_iterations(engine):

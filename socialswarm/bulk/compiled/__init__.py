@@ -15,12 +15,11 @@ from ..base import Bulk
 from ..edges import Edges
 from ..vectorized import NumpyEngine
 from . import jit
-from .arguments import COORDINATES, DRAWS, Goal, Room, Rules
+from .arguments import Goal, Room, Rules
 from .kernel import build, phases
-from .layout import aligned, padded
-from .objectives import lay_out
+from .layout import padded
 from .rule_code import NotCompilable, helpers
-from .spec import RuleSpec, Spec
+from .spec import Spec
 
 _building = threading.Lock()
 _own_kernels = count()  # tells apart those with users' code, whose text may be alike
@@ -72,7 +71,8 @@ class CompiledEngine(Bulk):
     Around an objective that only Python can evaluate, it takes one turn of all trials at a time.
     """
 
-    _call: Callable[..., int] | None = None  # the kernel, with all but its first two arguments
+    _compiled: Callable[..., int] | None
+    _call: Callable[..., int] | None  # the same, with all but its last two arguments
 
     @classmethod
     def taking_over(cls, other: Bulk) -> "CompiledEngine":
@@ -85,56 +85,17 @@ class CompiledEngine(Bulk):
         return engine
 
     def prepare(self) -> None:
-        space, state, n = self.space, self.state, self.space.n
-        self.spec = spec = Spec.of(space, self.tracing)
+        self.spec = spec = Spec.of(self.space, self.tracing)
         # At one offset in their pages, a particle's rows would contend for the same cache sets.
-        offsets = {"x": 0, "v": 2048, "p": 1024}
-        rows = {
-            k: padded(getattr(state, k)[:, : spec.d], at, spec.width) for k, at in offsets.items()
-        }
-        self.state, self._compiled, self._call = state._replace(**rows), None, None
-
-        rules = [RuleSpec.of(rule, spec.d) for rule in space.rules]
-        numbers = np.zeros((len(rules), 1 + max(len(rule.settings) for rule in rules)))
-        for row, values in zip(numbers, map(RuleSpec.numbers, rules, space.rules), strict=True):
-            row[: len(values)] = values
-        which = np.array([spec.rules.index(rule) for rule in rules])
-        memories = []
-        for k in range(len(spec.rules)):  # the roles of one kind share an array
-            first, *others = np.flatnonzero(which == k)
-            memory = self.memories[first]
-            for role in others if memory is not None else ():
-                memory[state.role == role] = self.memories[role][state.role == role]
-                self.memories[role] = memory
-            memories.append(np.empty(0) if memory is None else np.asarray(memory))
-        limits = space.low, space.high, np.inf if space.vmax is None else space.vmax, space.width
-        limits = padded(np.array([np.broadcast_to(a, spec.d) for a in limits]), 512, spec.width)
-        self._rules = which, numbers, tuple(memories), *limits
-
-        handed = len(state.x) if spec.objective is None else 0
-        self._data = lay_out(self.objective, spec.width) if spec.objective else None
-        self._points, self._costs = np.empty((handed, spec.d)), np.empty(handed)
-        self._rows = np.empty(handed, np.intp)
-        blurs = any(effect.blur for effect in self.swarm.effects.values())
-        self._room = Room(
-            keys=np.empty(len(spec.purposes), np.uint64),
-            bits=aligned((2 * spec.width,), 2560).view(np.uint64),
-            vectors=aligned((DRAWS + 4, spec.width), 3584),
-            via=np.full(n, -1),
-            known=np.full((n, 2), -1),
-            due=np.empty(n, bool),
-            better=np.empty(n + 1, np.uint64),
-            heard=np.empty(n + 1, np.uint64),
-            heard_via=np.empty(n + 1, np.intp),
-            costs=np.empty(n + 1),
-            owners=np.empty(n + 1, np.intp),
-            picks=np.empty(n, np.uint64),
-            marks=np.zeros(n // 64 + 1, np.uint64),
-            uses=np.zeros(n + 1, np.intp),
-            blurred=np.empty((n * blurs, spec.width)),
-            counting=np.arange(n, dtype=np.uint64),
+        x, v, p = (
+            padded(rows[:, : spec.d], offset, spec.width)
+            for rows, offset in zip(self.state[:3], (0, 2048, 1024), strict=True)
         )
-        self._room.vectors[COORDINATES] = np.arange(spec.width)
+        self.state = self.state._replace(x=x, v=v, p=p)
+        self._rules = Rules.of(spec, self.space, self.state.role, self.memories)
+        self._goal = Goal.of(spec, self.objective, len(x))
+        self._room = Room.of(spec, self.space.n)
+        self._compiled = self._call = None
 
     @property
     def rewires_between_steps(self) -> bool:
@@ -142,7 +103,7 @@ class CompiledEngine(Bulk):
 
     def stack_edges(self) -> Edges:
         edges = super().stack_edges()
-        return edges.with_room(self.swarm.rewire.k) if self.spec.redraws else edges  # type: ignore[union-attr]
+        return edges.with_room(self._rules.links) if self.spec.redraws else edges
 
     def begin(self, t: int, steps: int, allowance: np.ndarray | None) -> int:
         steps = super().begin(t, steps, allowance)
@@ -165,10 +126,10 @@ class CompiledEngine(Bulk):
     def ask(self) -> tuple[int, np.ndarray, np.ndarray]:
         handed, self._told = (self._call or self._bind())(self._told, self.turn), -1
         t = self.log.first + (self.turn if self.together else self.turn // self.space.n)
-        return t, self._points[:handed], self._rows[:handed]
+        return t, self._goal.points[:handed], self._goal.rows[:handed]
 
     def tell(self, costs: np.ndarray) -> None:
-        self._costs[: len(costs)] = costs
+        self._goal.costs[: len(costs)] = costs
         self._told, self.turn = self.turn, self.turn + 1
 
     def settle(self) -> None:
@@ -177,31 +138,22 @@ class CompiledEngine(Bulk):
             self._told = -1
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_compiled": None, "_call": None, "spec": None}
+        return vars(self) | dict.fromkeys(("_compiled", "_call", "spec"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, spec=Spec.of(state["space"], state["tracing"]))
 
     def _bind(self) -> Callable[..., int]:
         """Give the kernel with this stretch's arguments."""
-        order = np.empty((0, 0, 0), np.intp) if self.order is None else self.order
-        links = getattr(self.swarm.rewire, "k", 0) if self.spec.redraws else 0
-        rules = Rules(*self._rules, self.keys, order.copy(), self.together, links, self.record)
-        instances, work = self._data or (np.empty((len(self.trials), 0, 0)), np.empty((0, 0)))
+        rules = self._rules._replace(keys=self.keys, together=self.together, record=self.record)
+        if self.order is not None:
+            rules = rules._replace(order=np.ascontiguousarray(self.order))
         allowance = np.full(len(self.trials), 2**62) if self.allowance is None else self.allowance
-        which = self.objective.which * bool(self._data)
-        handed = self._points, self._rows, self._costs
-        goal = Goal(instances, which, work, self.space.problem.sign, allowance, *handed)
+        goal = self._goal._replace(allowance=allowance)
         arguments = self.state, self.edges, rules, goal, self._room, self.log
-        self._compiled = compiled = self._compiled or kernel_of(self.spec).bound_to(
-            0, 0, *arguments
-        )
-        self._call = partial(_call, compiled, arguments)
+        self._compiled = self._compiled or kernel_of(self.spec).bound_to(*arguments, 0, 0)
+        self._call = partial(self._compiled, *arguments)
         return self._call
-
-
-def _call(compiled: Callable[..., int], arguments: tuple[Any, ...], first: int, last: int) -> int:
-    return compiled(first, last, *arguments)
 
 
 def obstacle(swarm: Swarm, problem: Problem) -> str | None:

@@ -27,7 +27,7 @@ SOURCES_ARE_AS_LOADED = digest_sources() == SOURCES
 njit: Any = numba.njit  # whose stub lacks the options that we need
 # Without Numba's runtime a view of a row costs nothing, since nothing counts references to it.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-INLINE: dict[str, Any] = {"forceinline": True, "error_model": "numpy"}
+INLINE: Any = {"forceinline": True, "error_model": "numpy"}
 
 
 @intrinsic
@@ -156,8 +156,8 @@ def _processor() -> Any:
     return binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), chosen
 
 
-def _entry(first, last, state, edges, rules, goal, room, log):
-    return KERNEL(first, last, state, edges, rules, goal, room, log)  # noqa: F821
+def _entry(state, edges, rules, goal, room, log, first, last):
+    return KERNEL(state, edges, rules, goal, room, log, first, last)  # noqa: F821
 
 
 class Kernel:
@@ -188,7 +188,8 @@ class Kernel:
             for file in self._files("*"):  # damaged, or the disk is full
                 with suppress(OSError):
                     file.unlink()
-            self._compiled = self._compiled if self._compiled.signatures else self._dispatcher()
+            if not self._compiled.signatures:
+                self._compiled = self._dispatcher()  # without a cache, until the next process
             return self._compiled.compile(types)
 
     @property

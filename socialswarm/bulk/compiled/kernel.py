@@ -39,12 +39,8 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
     """
     hear, move, remember = parts
     best = hear.best
-    purposes, d, redraws, external = (
-        len(spec.purposes),
-        spec.d,
-        spec.redraws,
-        spec.objective is None,
-    )
+    purposes, d, redraws = len(spec.purposes), spec.d, spec.redraws
+    external = spec.objective is None
     evaluate = None if external else evaluator(spec.objective, d, spec.width, inline)
     listens = not all(rule.hears_all for rule in spec.rules)  # those that do listen as they move
     lists = spec.attentive or any(rule.hears_all for rule in spec.rules)
@@ -109,7 +105,7 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
         goal.allowance[k] = left
         return handed
 
-    def whole(first, last, state, edges, rules, goal, room, log):
+    def whole(state, edges, rules, goal, room, log, first, last):
         for k in range(len(edges.graph)):
             top, second, all_have_bests = _survey(state, k, edges.complete or sure)
             for number in range(first, last):
@@ -124,7 +120,7 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
                 top, second = remember(state, edges, room, log, turn, start, end, top, second)
         return 0
 
-    def around_python(first, last, state, edges, rules, goal, room, log):
+    def around_python(state, edges, rules, goal, room, log, first, last):
         told = handed = 0
         for k in range(len(edges.graph)):
             if first >= 0:

@@ -132,6 +132,7 @@ def _define(function, emit, mask=False, logical=False):
             lower_builtin(function, *pair)(lower)
 
 
+_function: Any
 for _function, _name in zip(
     (operator.add, operator.sub, operator.mul, operator.truediv),
     ("fadd", "fsub", "fmul", "fdiv"),

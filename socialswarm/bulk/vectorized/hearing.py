@@ -136,9 +136,8 @@ class Hearing:
         own = np.searchsorted(
             source + listener * len(self.state.x), rows + places * len(self.state.x)
         )
-        listener, source, edge = map(
-            np.insert, (listener, source, edge), [own] * 3, (places, rows, -1)
-        )
+        listener, source = np.insert(listener, own, places), np.insert(source, own, rows)
+        edge = np.insert(edge, own, -1)
         row = source if edges.include_self else np.where(edge < 0, -1, source)
         news = News(listener, source, edge, (count + 1).cumsum() - count - 1, row)
         if self.swarm.order == "shuffled" or len(self._lists) > 2 * self.state.n:

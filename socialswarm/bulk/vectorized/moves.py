@@ -70,7 +70,9 @@ def _move_block(
     alone = (best < 0)[:, None]
     heard = Heard(positions, standing.real, np.where(rows < 0, -1, rows % n), best[:, None])
     me = Me(
-        *(_frozen(array[at]) for array in (state.x, state.v, state.p)),
+        x=_frozen(state.x[at]),
+        v=_frozen(state.v[at]),
+        p=_frozen(state.p[at]),
         g=_frozen(np.where(alone, state.p[at], positions[every, best])),
         coordinates=_frozen(np.arange(float(hearing.space.d))),
         cost=mine.real,

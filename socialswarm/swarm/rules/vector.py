@@ -159,7 +159,7 @@ class VectorRule(Rule):
                     f"{type(self).__name__}.state must give numbers or arrays, under names that "
                     f"NumPy's arrays do not use; got {name}={value!r}"
                 )
-        fields = [(name, value.dtype, value.shape) for name, value in values.items()]
+        fields: list[Any] = [(name, value.dtype, value.shape) for name, value in values.items()]
         dtype = np.dtype(fields or [("nothing", bool)], align=True)
         return np.array([tuple(values.values()) or (False,)], dtype).view(np.recarray)
 
