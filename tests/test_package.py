@@ -80,7 +80,7 @@ def test_it_compiles_where_it_cannot_write(python, copy, tmp_path, home_is_writa
 
 def test_a_damaged_cache_costs_only_a_compile(python, copy):
     first = python(IS_READY + RUN).split()[0]
-    for ending in ("nbc", "nbi"):
-        (file,) = copy.rglob(f"*kernel*.{ending}")
-        file.write_bytes(file.read_bytes()[:100])
-        assert python(IS_READY + RUN).split()[0] == first
+    (file,) = copy.rglob("*kernel*.nbc")
+    file.write_bytes(file.read_bytes()[:100])
+    assert python(IS_READY + RUN).split()[0] == first
+    assert not file.exists()

@@ -147,7 +147,7 @@ class BatchRun:
             self.unevaluated = np.isnan(within.costs[:, -1])
         self.t += steps
         if self.tracker:
-            self.tracker.after_steps(self)
+            self.tracker.after_steps(self, costs)
         self.end_trials(taken)
 
     def end_trials(self, taken: StepCosts) -> None:

@@ -95,6 +95,9 @@ class Task:
         if kept.track or kept.particle_bests:
             final, trials = kept.particle_bests, len(self)
             tracker = Tracker(kept.track, kept.checkpoints, final, trials, problem.noisy)
+            eventless = not any(getattr(algorithm, "events", ()) for algorithm in self.algorithms)
+            if eventless and self.engine != "agents" and self.budget.unit == "iterations":
+                tracker.follow_costs(trials, self.algorithms[0].size)
         on_trace = measure if kept.flow else None
         engine = engines.start(
             self.engine, self.algorithms, self.problems, self.seeds, bool(kept.flow), self.budget

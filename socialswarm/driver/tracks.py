@@ -86,11 +86,20 @@ class Tracker:
         self.positions: list[np.ndarray] = [np.empty(0)] * trials
         self._next = np.append(checkpoints if names else [], np.inf)
         self._before: tuple[np.ndarray, np.ndarray] | None = None
+        self._held: np.ndarray | None = None  # the bests' costs, where the steps' costs give them
+
+    def follow_costs(self, trials: int, n: int) -> None:
+        """Work out `mean_value` from what the steps cost, so that the engine need not stop.
+
+        That takes a budget of iterations, and bests that only their own evaluations change.
+        """
+        if [*self.tracks] == ["mean_value"] and not self.noisy:
+            self._held = np.full((trials, 1, n), np.inf)
 
     def before_steps(self, run: BatchRun, steps: int) -> int:
         """Give how many of these steps may be taken before something must be read."""
         counted, self._before = run.live[run.in_budget[run.live]], None
-        if not len(counted):
+        if not len(counted) or self._held is not None:
             return steps
         ahead = self._next[self.done[counted]]
         if not run.by_evaluations:
@@ -101,8 +110,10 @@ class Tracker:
             self._before = engine.p.copy(), engine.best_costs.copy()
         return int(max(1, min(steps, (ahead - spent).min() / run.n)))
 
-    def after_steps(self, run: BatchRun) -> None:
+    def after_steps(self, run: BatchRun, costs: np.ndarray) -> None:
         """Read the checkpoints that these steps reached."""
+        if self._held is not None:
+            return self._read_costs(run, np.concatenate([self._held[run.live], costs], axis=1))
         used = (run.evaluations if run.by_evaluations else run.iterations)[run.live]
         reached = np.searchsorted(self._next, used, "right")
         k = np.flatnonzero(run.in_budget[run.live] & (reached > self.done[run.live]))
@@ -128,6 +139,18 @@ class Tracker:
             for later in range((reached - first).max()):
                 track[trials, np.minimum(first + later, reached - 1)] = values
         self.done[trials] = reached
+
+    def _read_costs(self, run: BatchRun, costs: np.ndarray) -> None:
+        """Read from the live trials' costs in the last steps, led by their bests' before."""
+        assert self._held is not None
+        for step in range(1, costs.shape[1]):
+            np.fmin(costs[:, step - 1], costs[:, step], out=costs[:, step])
+        first, self._held[run.live] = run.t - costs.shape[1], costs[:, -1:]
+        due = slice(*np.searchsorted(self.checkpoints, [first + 1, run.t]))
+        bests = costs[:, self.checkpoints[due] - first].reshape(-1, run.n)
+        means = mean_value(Group(run.problem, bests, bests, bests, np.ones(bests.shape, bool)))
+        self.tracks["mean_value"][run.live, due] = means.reshape(len(costs), -1)
+        self.done[run.live] = due.stop
 
     def _group(self, run: BatchRun, k: np.ndarray, evaluations: int) -> Group:
         """Gather some live trials. Noisy bests get so many fresh evaluations each."""

@@ -201,6 +201,6 @@ def _tasks(groups: list[Task], jobs: int, pace: dict[int, float]) -> Iterator[tu
             least = max(least, min(2, group.batch_size))
         while start < len(group):
             size = int((0.5 if built_in else 2.0) / pace.get(number, float("inf")))
-            task = group.part(start, max(least, min(size, left // (2 * jobs))))
+            task = group.part(start, max(least, min(size, left // (2 * jobs - 1))))
             yield number, task
             start, left = start + len(task), left - len(task)

@@ -97,3 +97,9 @@ def test_a_trace_shares_a_move_among_its_exemplars():
     voices = ss.run(ss.Swarm(RING, rule), SPHERE, 1, seed=1, trace=True).trace.voices()
     shares = voices[voices.particle == 3].set_index("source").share
     assert shares.to_dict() == {2: 0.5, 3: 0.25, 4: 0.25}
+
+
+def test_a_rule_whose_compiled_steps_differ_is_not_compiled():
+    overflows = rule_with(lambda self, x, v, p, g, r, t: (g - x) / (1 + t * (1 << 62) % 7))
+    with pytest.raises(ValueError, match="gives other numbers when compiled"):
+        best(overflows, "compiled")

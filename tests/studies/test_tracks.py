@@ -128,3 +128,14 @@ def test_a_run_keeps_its_positions_and_leaves_removed_particles_out_of_its_diver
 def test_bad_requests(options, message):
     with pytest.raises((ValueError, RuntimeError), match=message):
         study(**options).run().nodes  # noqa: B018
+
+
+@pytest.mark.parametrize("problem", [ss.problems.nk(8, 2, seed=1), ss.problems.sphere(2)])
+def test_the_mean_alone_is_the_same_though_it_is_worked_out_from_the_costs(problem):
+    swarm = ss.Swarm(ss.topologies.ring(9), ss.Imitation() if problem.bits else ss.Constriction())
+    options = {"seed": 1, "run_on": None if problem.bits else 90, "checkpoints": [0, 1, 7, 8, 40]}
+    alone, beside = (
+        ss.Study({"a": swarm}, [problem], 4, 40, track=track, **options).run(engine="numpy")
+        for track in (["mean_value"], ["mean_value", "distinct"])
+    )
+    assert alone.tracks["mean_value"].equals(beside.tracks["mean_value"])

@@ -8,6 +8,7 @@ import builtins
 import dis
 import math
 from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -108,6 +109,7 @@ def _locals(code: CodeType) -> set[str]:
     return {*code.co_varnames, *code.co_cellvars}.union(*inner) - set(code.co_names)
 
 
+@lru_cache(256)
 def _names_read(code: CodeType) -> list[list[str]]:
     """Give each name that the code loads, with the chain of attributes that it takes of it."""
     paths: list[list[str]] = []
