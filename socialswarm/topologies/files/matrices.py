@@ -49,7 +49,8 @@ def read_matrix_market(text: str, directed: bool | None) -> nx.Graph:
     if n != m or n > MAX_NODES or count > len(data):
         size = f"{n:,} by {m:,} with {count:,} entries"
         raise ValueError(f"it must be whole and square, of up to {MAX_NODES:,} rows; got {size}")
-    matrix, names = coo_array(mmread(io.BytesIO(data))), [str(i + 1) for i in range(n)]
+    matrix = coo_array(mmread(io.BytesIO(data), spmatrix=False))
+    names = [str(i + 1) for i in range(n)]
     triples = zip(matrix.row, matrix.col, matrix.data.tolist(), strict=True)
     entries = [(Row(0, []), names[i], names[j], {"weight": x}) for i, j, x in triples]
     return _graph(names, entries, directed)
