@@ -1,0 +1,1 @@
+"""Two models of social learning on NK landscapes, and the binary swarm beside them."""
