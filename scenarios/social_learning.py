@@ -15,7 +15,7 @@ import socialswarm as ss
 
 def main() -> None:
     options = command.options(__file__, __doc__)
-    landscapes, tries = (8, 20_000) if options.quick else (1000, 1_000_000)
+    landscapes, tries = (4, 20_000) if options.quick else (1000, 1_000_000)
     report = ss.Report("Social learning")
     report.text(f"100 agents on {landscapes:,} NK landscapes. Brackets hold 95% intervals.")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import networkx as nx
 
 AGENTS, DEGREE = 100, 19
-FULL, FAST, SLOW = "fully connected", "least betweenness", "greatest clustering"
+FULL, FAST, SLOW = "fully connected", "least betweenness", "most clustering"
 LATTICE = "directed lattice"
 
 Neighbors = dict[int, set[int]]
@@ -55,22 +55,11 @@ def rewired(graph: nx.Graph, score: Score, tries: int, seed: int) -> nx.Graph:
     return nx.Graph(neighbors)
 
 
-def ring_of_cliques() -> nx.Graph:
-    """Five cliques, each with one edge swapped for bridges: what rewiring for clustering tends to.
-
-    Swaps stall short of it, in clusters of unequal size. The authors' network has its clustering
-    and mean path length.
-    """
-    size = DEGREE + 1
-    graph = nx.caveman_graph(AGENTS // size, size)
-    for first in range(0, AGENTS, size):
-        graph.remove_edge(first, first + DEGREE)
-        graph.add_edge(first + DEGREE, (first + size) % AGENTS)
-    return graph
-
-
 def networks(tries: int) -> dict[str, nx.Graph]:
-    """Six networks by name, from fast to slow. The longest rewiring has so many tries."""
+    """Six networks by name, from fast to slow. The longest rewiring has so many tries.
+
+    With a million it ends in five cliques, joined in a ring by five bridges.
+    """
     regular = nx.circulant_graph(AGENTS, [*range(1, DEGREE // 2 + 1), AGENTS // 2])
     shuffled = rewired(regular, lambda *_: 0, 20_000, seed=1)
     lattice = nx.empty_graph(AGENTS, nx.DiGraph)  # each agent hears the next 19
@@ -78,8 +67,8 @@ def networks(tries: int) -> dict[str, nx.Graph]:
     return {
         FULL: nx.complete_graph(AGENTS),
         FAST: rewired(shuffled, within_two_hops, tries // 100, seed=2),
+        "a little clustering": rewired(shuffled, triangles, tries // 50, seed=4),
         "some clustering": rewired(shuffled, triangles, tries // 10, seed=3),
         LATTICE: lattice,
-        "much clustering": rewired(shuffled, triangles, tries, seed=5),
-        SLOW: ring_of_cliques(),
+        SLOW: rewired(shuffled, triangles, tries, seed=5),
     }

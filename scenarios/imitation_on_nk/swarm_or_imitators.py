@@ -54,14 +54,10 @@ def add_to(report: ss.Report, runs: Runs, graphs: dict[str, nx.Graph]) -> None:
     runs.add("learners", groups)
     report.heading("The binary swarm beside the imitators")
     _preferences(report, runs, list(graphs))
-    fewer = replace(runs, landscapes=max(runs.landscapes // 4, 6))
+    fewer = replace(runs, landscapes=max(runs.landscapes // 4, 2))
     _flow(report, fewer, graphs)
     _knockouts(report, runs, graphs[SLOW])
-    longer, pair = replace(fewer, evaluations=LONGER), [("swarm", SLOW), ("swarm", FAST)]
-    longer.add("longer", {group: groups[group] for group in pair})
-    lead = longer.lead(*pair)
-    text = f"After {LONGER:,} evaluations, the swarm's mean value too is higher on the slow network"
-    report.claims("longer", [ss.Claim(text, "", *lead, above=0)], "Does it only need time?")
+    _more_time(report, replace(fewer, evaluations=LONGER), graphs)
 
 
 def _preferences(report: ss.Report, runs: Runs, names: list[str]) -> None:
@@ -95,13 +91,13 @@ def _flow(report: ss.Report, runs: Runs, graphs: dict[str, nx.Graph]) -> None:
 
 def _knockouts(report: ss.Report, runs: Runs, graph: nx.Graph) -> None:
     """On the ring of cliques: cut all five bridges, or silence one agent."""
-    bridges = [edge for edge in graph.edges if not nx.common_neighbors(graph, *edge)]
+    bridges = sorted(graph.edges, key=lambda edge: len(nx.common_neighbors(graph, *edge)))[:5]
     cuts = [ss.Cut(*edge) for edge in bridges]
     intact = {learner: group_of(learner, graph) for learner in LEARNERS[:3]}
     runs.add(
         "cut", {(name, "cliques"): swarm.replace(events=cuts) for name, swarm in intact.items()}
     )
-    agents = {"on_a_bridge": bridges[0][0], "inside": bridges[0][0] + 1}
+    agents = {"on_a_bridge": bridges[0][0], "inside": min(set(graph).difference(*bridges))}
     cut, silenced = [], []
     for learner, swarm in intact.items():
         pair = (learner, "cliques"), (learner, SLOW)
@@ -113,7 +109,7 @@ def _knockouts(report: ss.Report, runs: Runs, graph: nx.Graph) -> None:
         table = ss.counterfactuals.knockout(
             swarm,
             runs.family,
-            max(runs.landscapes // 2, 6),
+            max(runs.landscapes // 2, 2),
             STEPS,
             particles=agents.values(),
             on="mean_value",
@@ -128,3 +124,17 @@ def _knockouts(report: ss.Report, runs: Runs, graph: nx.Graph) -> None:
     report.table("bridges", pd.DataFrame(cut), "The change from cutting the five bridges.")
     caption = "The chance that silencing one agent lowers the group's mean value; 0.5 is no effect."
     report.table("knockouts", pd.DataFrame(silenced), caption)
+
+
+def _more_time(report: ss.Report, runs: Runs, graphs: dict[str, nx.Graph]) -> None:
+    """If the slow swarm's mean lags only because news is still on its way, time must cure it."""
+    runs.add("longer", {("swarm", name): group_of("swarm", graphs[name]) for name in (SLOW, FAST)})
+    slow, fast = ("swarm", SLOW), ("swarm", FAST)
+    lag = estimates.mean(runs.at(slow, "best") - runs.at(slow))
+    claims = [
+        ss.Claim("On the slow network, the mean is near the best", "", *lag, below=0.01),
+        ss.Claim(
+            "The mean is higher than on the fast network", "", *runs.lead(slow, fast), above=0
+        ),
+    ]
+    report.claims("longer", claims, f"The swarm after {LONGER:,} evaluations.")
