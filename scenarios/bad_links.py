@@ -8,6 +8,7 @@ from functools import partial
 
 import command
 import estimates
+import matplotlib.style
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -203,6 +204,7 @@ def explanation(report: ss.Report, study) -> None:
 def main() -> None:
     options = command.options(__file__, __doc__)
     study, functions = partial(run, options), FUNCTIONS[: 1 if options.quick else None]
+    matplotlib.style.use("tableau-colorblind10")
     report = ss.Report("What does a bad link cost?")
     report.heading("Four faults on three topologies")
     costs(report, study, functions[:2])

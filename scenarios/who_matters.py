@@ -51,7 +51,7 @@ def knockouts(network: str, problem: str, options) -> pd.DataFrame:
 def largest(table: pd.DataFrame) -> dict:
     """How many nodes clearly matter, and the one whose effect is farthest from none."""
     clear = table.loc[table["p_holm"] < 0.05, "effect"]
-    top = table.loc[(table["effect"] - 0.5).abs().idxmax()]
+    top = table.astype(object).loc[(table["effect"] - 0.5).abs().idxmax()]
     counts = {"nodes": len(table), "missed": (clear > 0.5).sum(), "harmful": (clear < 0.5).sum()}
     shown = ["effect", "effect_low", "effect_high", "rerun"]
     return counts | {"largest": str(top["particle"])} | top[shown].to_dict()
@@ -82,6 +82,9 @@ def main() -> None:
         report.table(method, fits.round(2), caption, columns=PREDICTORS)
     alike = each(lambda t: t[list(PREDICTORS)[:3]].corrwith(t["degree"]))
     report.table("with-degree", alike.round(2), "Pearson's correlation of influence with degree.")
+    shown = ["particle", "share", "ancestry_share", "effect", "effect_low", "effect_high"]
+    followed = tables["sphere", networks[-1]].nlargest(3, "share")[shown]
+    report.table("most-followed", followed, f"The most followed of {networks[-1]}, on the sphere.")
     estimates.print_tables(report)
 
     figure = Figure(figsize=(3 * len(networks), 6), layout="constrained")
@@ -89,7 +92,10 @@ def main() -> None:
     for ax, ((problem, network), table) in zip(axes, tables.items(), strict=True):
         legend = ss.plots.knockout(table, ax, against="share").get_legend()
         ax.set(title=f"{network}, {problem}", xlabel="share of all following", ylabel="")
-        legend.remove()
+        ax.locator_params("x", nbins=4)
+        ax.margins(x=0.2)
+        for crowded in (legend, *ax.texts[2:]):  # name only the two largest effects
+            crowded.remove()
     figure.supylabel("chance that its silence makes a run worse", fontsize="medium")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     report.figure("who-matters", figure, "A dot a node, with its 95% interval.")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 import socialswarm as ss
 
 from .networks import FAST, FULL, LATTICE, SLOW
-from .runs import Runs
+from .runs import STEPS, Runs
 
 LANDSCAPES = ss.ProblemFamily(ss.problems.nk, bits=15, k=7, partners="all")
 STRATEGIES = {f"{how} of {heard}": (how, heard) for how in ("best", "common") for heard in (3, 9)}
@@ -82,7 +82,7 @@ def add_to(report: ss.Report, runs: Runs, graphs: dict[str, nx.Graph]) -> None:
         for line in list(ax.lines):
             if line.get_label() in AUTHORS:
                 theirs = AUTHORS.loc[strategy, line.get_label()]
-                ax.plot(200, theirs, "<", color=line.get_color(), clip_on=False, zorder=3)
+                ax.plot(STEPS, theirs, "<", color=line.get_color(), clip_on=False, zorder=3)
         ax.set(title=strategy, ylim=(0, 0.9))
     figure.axes[0].set_ylabel("the group's mean value")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=len(graphs))

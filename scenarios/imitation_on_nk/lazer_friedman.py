@@ -92,7 +92,7 @@ def add_to(report: ss.Report, runs: Runs) -> None:
     caption = "The group's mean value; and in the end its best value and distinct strings."
     report.table("means-2007", pd.DataFrame(rows), caption)
 
-    figure = Figure(figsize=(11, 6.6), layout="constrained")
+    figure = Figure(figsize=(11, 7), layout="constrained")
     variety, *axes = figure.subplots(2, 3).flat
     ends = {name: (PLAIN, name) for name in (FULL, RING)}
     runs.draw(variety, ends, "distinct")
@@ -101,6 +101,6 @@ def add_to(report: ss.Report, runs: Runs) -> None:
     for ax, (title, shown) in zip(axes, experiments.items(), strict=True):
         labels = {", ".join(group[::-1]).removesuffix(f", {PLAIN}"): group for group in shown}
         runs.draw(ax, ends | labels)
-        ax.set(title=title, ylabel="the group's mean value", ylim=(0, 1))
-        ax.legend(fontsize=8, loc="upper left")
+        ax.set(title=title, ylabel="the group's mean value", ylim=(0, 1.1))
+        ax.legend(fontsize=7, loc="upper left")
     report.figure("social-learning-2007", figure, "Means over the landscapes, with 95% bands.")

@@ -55,7 +55,7 @@ def rewired(graph: nx.Graph, score: Score, tries: int, seed: int) -> nx.Graph:
     return nx.Graph(neighbors)
 
 
-def networks(tries: int) -> dict[str, nx.Graph]:
+def networks(tries: int = 1_000_000) -> dict[str, nx.Graph]:
     """Six networks by name, from fast to slow. The longest rewiring has so many tries.
 
     With a million it ends in five cliques, joined in a ring by five bridges.

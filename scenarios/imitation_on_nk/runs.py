@@ -62,7 +62,7 @@ class Runs:
             middle, low, high = np.transpose([estimates.mean(curves[step]) for step in curves])
             ax.plot(curves.columns, middle, label=label)
             ax.fill_between(curves.columns, low, high, alpha=0.2, linewidth=0)
-        ax.set_xscale("symlog", linthresh=5)
-        ticks = [0, 2, 5, 10, 20, 50, 100, 200]
-        ax.set_xticks(ticks, map(str, ticks))
         ax.set(xlabel="step", xlim=(0, STEPS))
+        ax.set_xscale("function", functions=(np.log1p, np.expm1))
+        ticks = [0, 1, 2, 5, 10, 20, 50, STEPS]
+        ax.set_xticks(ticks, map(str, ticks))

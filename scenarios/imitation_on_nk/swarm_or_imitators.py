@@ -68,6 +68,9 @@ def _preferences(report: ss.Report, runs: Runs, names: list[str]) -> None:
         for learner in LEARNERS
     ]
     report.table("slow-or-fast", pd.DataFrame(rows), f"The lead of {SLOW} over {FAST}.")
+    groups = [(learner, name) for learner in LEARNERS for name in names]
+    rows = [(*group, runs.at(group, "best").mean(), runs.at(group).mean()) for group in groups]
+    report.table("learners", pd.DataFrame(rows, columns=["learner", "network", "best", "mean"]))
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     axes = figure.subplots(1, 2, sharey=True)
     for ax, (measure, label) in zip(axes, MEASURES.items(), strict=True):

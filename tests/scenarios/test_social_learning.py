@@ -2,7 +2,6 @@ import runpy
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 import pytest
 from scipy import stats
 
@@ -13,6 +12,11 @@ def test_the_quick_run_shows_the_largest_effects(quick_run):
     tables = quick_run("social_learning")
     verdicts = tables["claims-2007"].set_index("claim")["verdict"]
     assert verdicts["The ring keeps more distinct strings (step 10)"] == "holds"
+    shapes = tables["networks"].set_index("network")
+    assert shapes["mean_path"].is_monotonic_increasing
+    assert shapes.loc["least betweenness", "mean_path"] == pytest.approx(2 - 19 / 99)  # the least
+    authors = pytest.approx([3.828, 0.984], abs=0.001)
+    assert shapes.loc["most clustering"].tolist() == authors
     means = tables["means-2016"]
     assert len(means) == 4 * 6
     assert means["difference"].count() == 4 * 4
@@ -23,20 +27,15 @@ def test_the_quick_run_shows_the_largest_effects(quick_run):
     assert tables["bridges"].set_index("learner").loc["best of 3", "mean"] < 0
 
 
-def test_rewiring_keeps_degrees_and_moves_its_measure(scenario):
-    graphs = scenario("imitation_on_nk.networks").networks(200_000)
+def test_rewiring_keeps_degrees_and_splits_nothing(scenario):
+    graphs = scenario("imitation_on_nk.networks").networks(5000)
     del graphs["fully connected"]
     for graph in graphs.values():
         heard = graph.to_directed()
         assert len(graph) == 100
         assert {degree for _, degree in heard.in_degree} == {19}
         assert nx.is_strongly_connected(heard)
-    assert sorted(graphs.pop("directed lattice").predecessors(0)) == list(range(1, 20))
-    clustering = [nx.average_clustering(graph) for graph in graphs.values()]
-    assert np.diff(clustering).min() > 0.05
-    paths = [nx.average_shortest_path_length(graph) for graph in graphs.values()]
-    assert paths[0] == pytest.approx(2 - 19 / 99, abs=0.001)  # the least that degree 19 allows
-    assert paths == sorted(paths)
+    assert sorted(graphs["directed lattice"].predecessors(0)) == list(range(1, 20))
 
 
 def test_a_mean_has_students_interval(scenario):
