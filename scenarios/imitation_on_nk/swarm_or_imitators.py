@@ -70,7 +70,11 @@ def _preferences(report: ss.Report, runs: Runs, names: list[str]) -> None:
     report.table("slow-or-fast", pd.DataFrame(rows), f"The lead of {SLOW} over {FAST}.")
     groups = [(learner, name) for learner in LEARNERS for name in names]
     rows = [(*group, runs.at(group, "best").mean(), runs.at(group).mean()) for group in groups]
-    report.table("learners", pd.DataFrame(rows, columns=["learner", "network", "best", "mean"]))
+    report.table(
+        "learners",
+        pd.DataFrame(rows, columns=["learner", "network", "best", "mean"]),
+        f"After {EVALUATIONS:,} evaluations.",
+    )
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     axes = figure.subplots(1, 2, sharey=True)
     for ax, (measure, label) in zip(axes, MEASURES.items(), strict=True):
@@ -89,6 +93,7 @@ def _flow(report: ss.Report, runs: Runs, graphs: dict[str, nx.Graph]) -> None:
     table = runs.study("flow", groups, flow=FLOW).table
     means = table.groupby("algorithm", sort=False)[["iterations", *FLOW]].mean()
     meanings = {name: measure.__doc__ for name, measure in FLOW.items()}
+    meanings["catch_up_speed"] = "The mean of 1 / the steps that others take to match a record."
     report.table("flow", means, f"Means of {runs.landscapes} traces each.", columns=meanings)
 
 
