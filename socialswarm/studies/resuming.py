@@ -19,7 +19,8 @@ POINTS = 10  # trials of a problem whose first and best points are evaluated aga
 def combined(earlier: Trials, new: Record) -> Record:
     """Give the record of the folder once `new` has run in it, or refuse a changed setting.
 
-    A condition that has no finished trial is forgotten, so it may be mended.
+    An algorithm or problem with no finished trial is dropped from the record. So if all its trials
+    failed, the user can fix it and run again under the same name.
     """
     if earlier.rows is None:
         return new

@@ -31,6 +31,12 @@ def test_any_graph_is_drawn_with_every_node_in_view(ax, graph):
     assert np.abs(points).max() <= 1
 
 
+def test_the_two_ends_of_a_barbell_are_drawn_apart():
+    places = np.array([*ss.plots.layout(nx.barbell_graph(6, 0)).values()])
+    gaps = np.linalg.norm(places[:, None] - places, axis=2)
+    assert gaps[:5, 7:].min() > gaps[:5, :5].max()
+
+
 def test_convergence_draws_medians_on_a_scale_that_suits(ax):
     curves = np.array([[1000.0, 1], [3000, 2], [2000, 9]])
     (line,) = ss.plots.convergence({"a": curves}, ax).lines

@@ -12,7 +12,7 @@ DESIGNS = {"random": "", "latinhypercube": "LatinHypercube", "sobol": "Sobol", "
 
 
 def seed_of(seed: Any, rng: Any) -> int:
-    """Give a whole number, from either one's number or from its generator's next draw."""
+    """Give the seed as a whole number. Given a generator, draw one from it."""
     if seed is not None and rng is not None:
         raise TypeError(f"give seed or rng, not both; got {seed!r} and {rng!r}")
     given = rng if seed is None else seed

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...problems import Problem
 
-# One float ranks every point. Below CEILING it is a feasible point's own cost. An infeasible one
-# gets INFEASIBLE times the 32nd root of its violation, which fits between there and infinity.
+# The swarm sees one cost for each point. A feasible point keeps its own, which is below CEILING.
+# An infeasible one gets INFEASIBLE times the 32nd root of its violation, which is above CEILING.
 CEILING, INFEASIBLE = 2.0**900, 2.0**960
 
 

@@ -116,7 +116,7 @@ def choose_weights(graph: nx.Graph, weight: Column | None) -> nx.Graph:
 
 
 def check_names(names: Iterable[str]) -> None:
-    """Refuse names that may be one node's, such as North and NORTH, or nobody's, such as NaN."""
+    """Refuse doubtful names: two spellings, as in North and NORTH, or a missing value like NaN."""
     seen, advice = dict[str, str](), "mend the file if so, or else pass exact_labels=True"
     for name in names:
         key = " ".join(normalize("NFKC", name).casefold().rstrip(".").split())

@@ -32,7 +32,7 @@ def read(kind: str, data: bytes, encoding: str | None, directed: bool | None) ->
 
 def _xml(data: bytes) -> nx.Graph:
     """Read GraphML or GEXF. The nodes and edges of nested graphs join the outer one."""
-    # Later versions of GEXF say the same of nodes and edges as the one that networkx knows best.
+    # Nodes and edges are the same in later versions of GEXF, so read those as networkx's version.
     data = re.sub(rb"(www\.)?gexf\.net/1\.[2-9](draft)?", b"www.gexf.net/1.2draft", data)
     root = ElementTree.fromstring(data)
     if len(graphs := root.findall("{*}graph")) != 1:

@@ -55,7 +55,7 @@ def split(text: str, delimiter: str | None, comments: str | None) -> Iterator[Ro
     if "\0" in text:
         raise ValueError("it has NUL characters; remove them, or pass encoding= if it is UTF-16")
     marks = tuple("#%" if comments is None else comments)
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")  # what looks alike is alike
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")  # Unicode spells é in two ways
     if stated := re.match("sep=(.)$", text, re.M):  # a hint that spreadsheets write and read
         delimiter, text = delimiter or stated[1], text[stated.end() :]
     lines = (re.sub(r'(?m)[ \t]#[ \t][^"\n]*$', "", text) if "#" in marks else text).split("\n")
