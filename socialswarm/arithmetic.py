@@ -52,19 +52,72 @@ _TWO_52 = np.float64(2.0**52).view(np.uint64)
 
 
 def formula(function: F) -> F:
-    """Mark a plain function as one that compiled code may call."""
+    """Mark a helper function, so that a compiled rule may call it. Use it as a decorator.
+
+    Parameters
+    ----------
+    function : callable
+        A function of numbers or arrays, written with what Numba can compile.
+
+    Returns
+    -------
+    callable
+        The same function.
+
+    Examples
+    --------
+    >>> @formula
+    ... def midpoint(a, b):
+    ...     return (a + b) / 2
+    >>> midpoint(1, 2)
+    1.5
+    """
     FORMULAS.append(function)
     return function
 
 
 def select(condition: Any, a: Real, b: Real) -> Real:
-    """`a` where `condition` holds, else `b`."""
+    """Choose between two values. Use it in place of `if`, which fails on arrays.
+
+    Parameters
+    ----------
+    condition : bool or array
+        Which to take.
+    a, b : float or array
+        The values where it is true, and where it is false.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> select(np.array([True, False]), 1.0, 2.0)
+    array([1., 2.])
+    """
     return (a if condition else b) if type(condition) is np.bool_ else np.where(condition, a, b)
 
 
 @formula
 def clamp(x: Real, low: Real, high: Real) -> Real:
-    """`x` held to [low, high]. NaN becomes `low`."""
+    """Hold a value within limits.
+
+    Parameters
+    ----------
+    x : float or array
+        The value. NaN becomes `low`.
+    low, high : float or array
+        The limits.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> clamp(np.array([-3.0, 0.5, 3.0]), -1.0, 1.0)
+    array([-1. ,  0.5,  1. ])
+    """
     return select(x > low, select(x < high, x, high), low)
 
 
@@ -93,7 +146,22 @@ def _power_of_two(k: Real) -> Real:
 
 @formula
 def sinpi_squared(x: Real) -> Real:
-    """sin²(πx), to 2e-15."""
+    """Give sin²(πx), to within 2e-15.
+
+    Parameters
+    ----------
+    x : float or array
+        The angle, in half turns.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> sinpi_squared(np.array([0.25, 0.5])).round(12)
+    array([0.5, 1. ])
+    """
     r = x - np.rint(x)
     r *= r
     s = _polynomial(r, _SIN)
@@ -104,13 +172,43 @@ def sinpi_squared(x: Real) -> Real:
 
 @formula
 def cos2pi(x: Real) -> Real:
-    """cos(2πx), to 3e-15."""
+    """Give cos(2πx), to within 3e-15.
+
+    Parameters
+    ----------
+    x : float or array
+        The angle, in whole turns.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> cos2pi(np.array([0.0, 0.5])).round(12)
+    array([ 1., -1.])
+    """
     return 1.0 - 2.0 * sinpi_squared(x)
 
 
 @formula
 def exp(x: Real) -> Real:
-    """eˣ, to 1e-15 of its value. `x` is held to ±700."""
+    """Give eˣ, with a relative error of 1e-15.
+
+    Parameters
+    ----------
+    x : float or array
+        The power, which is held to ±700.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> exp(np.array([0.0, 1.0])).round(3)
+    array([1.   , 2.718])
+    """
     x = clamp(x, -700.0, 700.0)
     k = np.rint(x * 1.4426950408889634)
     r = (x - k * _LN2_HIGH) - k * _LN2_LOW
@@ -119,7 +217,26 @@ def exp(x: Real) -> Real:
 
 @formula
 def logistic_beats(v: Real, r: Real) -> Any:
-    """Whether r < 1 / (1 + e⁻ᵛ), for |v| ≤ 700. Exact to 1e-10, finer than a uniform's 32 bits."""
+    """Tell whether r < 1 / (1 + e⁻ᵛ), which is how the binary swarm draws a bit.
+
+    The chance is exact to 1e-10, which is finer than the 32 bits of a uniform number.
+
+    Parameters
+    ----------
+    v : float or array
+        A velocity, within ±700.
+    r : float or array
+        A uniform random number.
+
+    Returns
+    -------
+    bool or array
+
+    Examples
+    --------
+    >>> logistic_beats(np.array([-4.0, 4.0]), 0.5)
+    array([False,  True])
+    """
     y = v * -1.4426950408889634
     k = np.rint(y)
     return r * _power_of_two(k) * _polynomial(y - k, _EXP2) < 1.0 - r
@@ -127,7 +244,22 @@ def logistic_beats(v: Real, r: Real) -> Any:
 
 @formula
 def log(x: Real) -> Real:
-    """The natural logarithm of `x` from 1e-300 to 1e300, to 1e-15 of its value."""
+    """Give the natural logarithm, with a relative error of 1e-15.
+
+    Parameters
+    ----------
+    x : float or array
+        From 1e-300 to 1e300.
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> log(np.array([1.0, 10.0])).round(3)
+    array([0.   , 2.303])
+    """
     exponent = (np.float64(x).view(np.uint64) + _ROOT_HALF_TO_ONE) >> _MANTISSA
     k = np.uint64(exponent | _TWO_52).view(np.float64) - (2.0**52 + 1023.0)
     m = x * _power_of_two(-k)  # in [√½, √2)
@@ -137,7 +269,22 @@ def log(x: Real) -> Real:
 
 @formula
 def normal(r1: Real, r2: Real) -> Real:
-    """A standard normal deviate from two uniforms (Box and Muller)."""
+    """Turn two uniform random numbers into a standard normal one, by the Box-Muller method.
+
+    Parameters
+    ----------
+    r1, r2 : float or array
+        Independent uniform numbers in (0, 1).
+
+    Returns
+    -------
+    float or array
+
+    Examples
+    --------
+    >>> normal(np.array([0.5]), np.array([0.5])).round(3)
+    array([-1.177])
+    """
     return np.sqrt(-2.0 * log(r1)) * cos2pi(r2)
 
 

@@ -53,15 +53,40 @@ class ParticleBase(FixedAgent):
         self.removed = False
 
     def draw(self, purpose: str, count: int = 1) -> tuple[np.ndarray, ...]:
-        """Give `count` arrays (at most 4) with one uniform number for each coordinate.
+        """Draw random numbers that the trial's seed fixes.
 
         They depend on the seed, `purpose`, the step and this particle alone, so asking twice in a
         step gives the same numbers.
+
+        Parameters
+        ----------
+        purpose : str
+            Any name. Another name gives other numbers.
+        count : int
+            How many arrays, at most 4.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            Each has one uniform number in (0, 1) for each coordinate.
         """
         return self.model.draws(purpose, count)[self.index]
 
     def draw_on_edges(self, purpose: str, others: list[int]) -> np.ndarray:
-        """Give a row like those of `draw` for each of the `others`, which are indices."""
+        """Draw random numbers, as `draw` does, for the links to some other particles.
+
+        Parameters
+        ----------
+        purpose : str
+            Any name. Another name gives other numbers.
+        others : list of int
+            The `index` of each of the other particles.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row for each of them, with one uniform number for each coordinate.
+        """
         return self.model.edge_draws(purpose, self.index, others)[0]
 
     def remove(self) -> None:
@@ -69,7 +94,13 @@ class ParticleBase(FixedAgent):
         self.model.apply(Remove(self.label, at=self.model.next_step))
 
     def explain(self) -> Explanation:
-        """Give its last move in numbers: whom it heard and chose, and the terms of the step."""
+        """Give its last move in numbers: whom it heard and chose, and the terms of the step.
+
+        Returns
+        -------
+        Explanation
+            Print it, or read its `heard`, `informant`, `terms` and `table`.
+        """
         return explain(self)
 
     @property

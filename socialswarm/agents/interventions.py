@@ -16,7 +16,13 @@ class Interventions:
     """The methods of `SwarmModel` that interfere. They take effect from the next step."""
 
     def apply(self: Any, event: Event) -> None:
-        """Apply an event, such as `ss.Silence(3, at=model.iteration + 1)`, to the next step."""
+        """Apply an event now.
+
+        Parameters
+        ----------
+        event : Silence, Cut or another event
+            Its `at` must be the next step, as in `ss.Silence(3, at=model.iteration + 1)`.
+        """
         if not isinstance(event, Event):
             raise TypeError(f"event must be one such as ss.Silence(label, at); got {event!r}")
         if event.step != self.next_step:
@@ -31,15 +37,37 @@ class Interventions:
     def add_edge(
         self: Any, u: Hashable, v: Hashable, weight: float = 1.0, **attributes: Any
     ) -> None:
-        """Let u inform v and, in an undirected graph, v inform u. See `Connect`."""
+        """Let u inform v and, in an undirected graph, v inform u. See `Connect`.
+
+        Parameters
+        ----------
+        u, v : hashable
+            The nodes at its ends.
+        weight : float
+            The edge's weight.
+        **attributes
+            Its other attributes, such as a delay.
+        """
         self._change_edge(Connect(u, v, self.next_step, weight, attributes))
 
     def remove_edge(self: Any, u: Hashable, v: Hashable) -> None:
-        """Cut the edge from u to v and, in an undirected graph, back. See `Cut`."""
+        """Cut the edge from u to v and, in an undirected graph, back. See `Cut`.
+
+        Parameters
+        ----------
+        u, v : hashable
+            The nodes at its ends.
+        """
         self._change_edge(Cut(u, v, self.next_step))
 
     def silence(self: Any, label: Hashable) -> None:
-        """Let nobody hear this particle any more. See `Silence`."""
+        """Let nobody hear this particle any more. See `Silence`.
+
+        Parameters
+        ----------
+        label : hashable
+            The particle's node.
+        """
         self.apply(Silence(label, self.next_step))
 
     def withhold(
@@ -51,8 +79,15 @@ class Interventions:
     ) -> None:
         """Keep one discovery from the neighbors. See `Withhold`.
 
-        Name it by its id in `trace`, or by `particle` and `iteration`, which may lie ahead: in
-        sequential order a discovery is heard within the step that made it.
+        Parameters
+        ----------
+        discovery : int, optional
+            Its id in `trace`. It must still be its finder's best.
+        particle : hashable, optional
+            In place of an id, the finder's node.
+        iteration : int, optional
+            With `particle`, when it is found. That may lie ahead, which you need in sequential
+            order, where a discovery is heard within the step that made it.
         """
         if discovery is not None and particle is None and iteration is None:
             events = self.trace.events
@@ -76,7 +111,15 @@ class Interventions:
         self.apply(Withhold(finder.label, iteration, self.next_step))
 
     def plant(self: Any, label: Hashable, position: Any) -> None:
-        """Give a particle a better personal best. See `Plant`."""
+        """Give a particle a better personal best. See `Plant`.
+
+        Parameters
+        ----------
+        label : hashable
+            The particle's node.
+        position : array_like
+            The new personal best, which must beat the old one.
+        """
         particle, point = self.particle(label), self.problem.point("position", position)
         if (particle.index, self.iteration) in self.links.withheld:
             raise ValueError(
@@ -90,7 +133,13 @@ class Interventions:
             raise ValueError(f"a planted position must beat the best of {label!r}, but {why}")
 
     def reseed(self: Any, seed: int) -> None:
-        """Draw all later random numbers from another seed. See `Reseed`."""
+        """Draw all later random numbers from another seed. See `Reseed`.
+
+        Parameters
+        ----------
+        seed : int
+            The new seed.
+        """
         self.apply(Reseed(seed, self.next_step))
 
     def _change_edge(self: Any, event: Connect | Cut) -> None:

@@ -39,10 +39,12 @@ class SwarmModel(Interventions, mesa.Model):
     problem : Problem or ioh problem
         What to search.
     rng : int, optional
-        The seed, which fixes every random number. `seed=` means the same. By default one is drawn,
-        and kept as `model.seed`.
+        The seed, which fixes every random number. By default one is drawn, and kept as
+        `model.seed`.
     evaluations : int, optional
         A budget. Once it is spent nothing is evaluated, and `running` is false.
+    **seed
+        `seed=` means the same as `rng=`.
 
     Examples
     --------
@@ -51,6 +53,22 @@ class SwarmModel(Interventions, mesa.Model):
     >>> model.step()
     >>> model.iteration, model.evaluations, model.particle("a").informant in "ab"
     (1, 6, True)
+
+    Change a fork, and the model stays as it was:
+
+    >>> fork = model.fork()
+    >>> fork.remove_edge("a", "b")
+    >>> fork.add_edge("a", "c")
+    >>> [other.label for other in fork.neighbors(fork.particle("a"))]
+    ['c']
+    >>> fork.plant("a", [0, 0])
+    >>> fork.withhold(fork.trace.best)
+    >>> fork.silence("b")
+    >>> fork.apply(ss.Remove("c", at=2))
+    >>> fork.reseed(7)
+    >>> fork.step()
+    >>> fork.best_value, model.best_value > 0
+    (0.0, True)
     """
 
     running: bool
@@ -115,20 +133,45 @@ class SwarmModel(Interventions, mesa.Model):
         self._close_step()
 
     def particle(self, label: Hashable) -> Particle:
-        """Give the particle on the node with this label."""
+        """Give the particle on a node.
+
+        Parameters
+        ----------
+        label : hashable
+            The particle's node.
+
+        Returns
+        -------
+        Particle
+        """
         if label not in self.grid.G:
             raise KeyError(f"the graph has no node {label!r}")
         return self.grid[label].particle
 
     def fork(self) -> Self:
-        """Give a copy that goes its own way. Left unchanged, it repeats its parent's every step."""
+        """Give a copy that goes its own way. Left unchanged, it repeats its parent's every step.
+
+        Returns
+        -------
+        SwarmModel
+        """
         shared = self.swarm, self.problem, self.search_space, self.adjacency
         return copy.deepcopy(self, {id(a): a for a in (*shared, *mesa_support.history(self))})
 
     # What particles call
 
     def neighbors(self, particle: Particle) -> list[Particle]:
-        """Give the others that `particle` can hear in this step."""
+        """Give the others that `particle` can hear in this step.
+
+        Parameters
+        ----------
+        particle : Particle
+            The listener.
+
+        Returns
+        -------
+        list of Particle
+        """
         return self.links.neighbors(particle)
 
     def hear(self, particle: Particle) -> list[Best]:

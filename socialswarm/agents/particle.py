@@ -25,6 +25,27 @@ class Particle(ParticleBase):
     >>> model.step()
     >>> model.particle(3).informant
     3
+    >>> model.particle(3).explain().informant
+    3
+    >>> model.particle(3).remove()
+
+    Each part of a turn can be overridden:
+
+    >>> class Careless(Particle):
+    ...     def move(self):  # stumble
+    ...         super().move()
+    ...         self.position = self.position + self.draw("stumble")[0] - 0.5
+    ...
+    ...     def evaluate(self):  # keep each new place, even a worse one
+    ...         self.cost = self.model.evaluate(self.position)
+    ...         self.remember(self.position, self.cost)
+    ...
+    ...     def tell(self):  # speak only in even steps
+    ...         return None if self.model.next_step % 2 else super().tell()
+    >>> ss.run(swarm.replace(particle=Careless), ss.problems.sphere(2), 5, seed=1).evaluations
+    30
+    >>> model.particle(0).draw_on_edges("trust", [1, 4]).shape
+    (2, 2)
     """
 
     def step(self) -> None:
@@ -48,9 +69,22 @@ class Particle(ParticleBase):
             self.remember(self.position, self.cost)
 
     def remember(self, position: np.ndarray, cost: float) -> None:
-        """Make this the personal best."""
+        """Make this the personal best.
+
+        Parameters
+        ----------
+        position : numpy.ndarray
+            The point.
+        cost : float
+            Its value, negated if the problem is maximized.
+        """
         self.best = self.model.discover(self, position, cost)
 
     def tell(self) -> Best | None:
-        """Give the best that the neighbors are to hear, or None to say nothing."""
+        """Give the best that the neighbors are to hear, or None to say nothing.
+
+        Returns
+        -------
+        Best or None
+        """
         return self.model.links.allowed(self.index, self.best)

@@ -73,6 +73,8 @@ class Swarm:
     >>> swarm = Swarm(nx.cycle_graph(5), delay=2)
     >>> swarm.replace(order="shuffled")
     <Swarm: 5 particles, 5 edges, Constriction(chi=0.729844, phi=2.05), order='shuffled', delay=2>
+    >>> Swarm.from_settings(swarm.graph, swarm.settings()).delay
+    2
     """
 
     adjacency: Adjacency
@@ -119,7 +121,17 @@ class Swarm:
         self._set({name: given[name] for name in ("graph", *SETTINGS)})
 
     def replace(self, **settings: Any) -> "Swarm":
-        """Give a copy with some settings, or the graph, changed."""
+        """Give a copy with some settings, or the graph, changed.
+
+        Parameters
+        ----------
+        **settings
+            New values, by the names that the constructor takes.
+
+        Returns
+        -------
+        Swarm
+        """
         for name in settings:
             checks.choice("a swarm setting", name, ("graph", *SETTINGS))
         other = copy.copy(self)
@@ -147,6 +159,10 @@ class Swarm:
         """Give the settings, without the graph, as plain data. Your own code appears by name.
 
         Imperfect links, roles, events and the model appear only where they are set.
+
+        Returns
+        -------
+        dict
         """
         rewire: Any = self.rewire
         if isinstance(rewire, AdaptiveRandom):
@@ -168,7 +184,22 @@ class Swarm:
 
     @classmethod
     def from_settings(cls, graph: nx.Graph, settings: Mapping[str, Any], **code: Any) -> "Swarm":
-        """Rebuild a swarm from its `settings()`. `code` gives again a Schedule and `own_code()`."""
+        """Rebuild a swarm from its settings.
+
+        Parameters
+        ----------
+        graph : networkx graph
+            The graph, which `settings` leaves out.
+        settings : dict
+            From `Swarm.settings`.
+        **code
+            What plain data cannot hold: a `rule`, `roles`, `rewire`, `particle` or `model` of your
+            own. Pass a Schedule as `rewire`.
+
+        Returns
+        -------
+        Swarm
+        """
 
         def rule_of(data: Mapping[str, Any]) -> Rule:
             return RULES[data["name"]](**{k: v for k, v in data.items() if k != "name"})

@@ -53,6 +53,22 @@ class Rule:
     ...         return 0.7 * v + 2.0 * r[0] * (g - x)
     >>> ss.run(ss.Swarm(ss.topologies.ring(10), SocialOnly()), ss.problems.sphere(2), 200).success
     True
+    >>> SocialOnly().settings()
+    {'name': 'SocialOnly'}
+
+    A rule with no velocity, which steps toward the mean of all the bests that it hears:
+
+    >>> @dataclass(frozen=True)
+    ... class Averaging(ss.Rule):
+    ...     hears_all = True
+    ...
+    ...     def pull(self, x, q, r):
+    ...         return 2.0 * r * (q - x)
+    ...
+    ...     def position(self, x, v, p, g, r, t):
+    ...         return g
+    >>> ss.run(ss.Swarm(ss.topologies.ring(10), Averaging()), ss.problems.sphere(2), 5).iterations
+    5
     """
 
     draws: ClassVar[int] = 2
@@ -68,15 +84,55 @@ class Rule:
                 vars(self)[field.name] = value.item()
 
     def velocity(self, x: Real, v: Real, p: Real, g: Real, r: Draws, t: int) -> Real:
-        """Give the new velocity. A rule that has none leaves this out."""
+        """Give the new velocity. A rule that has none leaves this out.
+
+        Parameters
+        ----------
+        x, v, p, g : float or array
+            The position, the velocity, the personal best and the informant's best.
+        r : tuple
+            `draws` uniform numbers in (0, 1).
+        t : int
+            The step, from 1.
+
+        Returns
+        -------
+        float or array
+        """
         return v
 
     def position(self, x: Real, v: Real, p: Real, g: Real, r: Draws, t: int) -> Real:
-        """Give the new position, from the new velocity."""
+        """Give the new position. By default it is x + v.
+
+        Parameters
+        ----------
+        x, v, p, g : float or array
+            The position, the new velocity, the personal best and the informant's best.
+        r : tuple
+            `draws` uniform numbers in (0, 1).
+        t : int
+            The step, from 1.
+
+        Returns
+        -------
+        float or array
+        """
         return x + v
 
     def pull(self, x: Real, q: Real, r: Real) -> Real:
-        """Give the pull of one neighbor's best `q`, with a uniform `r` drawn on that edge."""
+        """Give the pull of one neighbor's best, for a rule that hears all.
+
+        Parameters
+        ----------
+        x, q : float or array
+            The particle's position, and the neighbor's best.
+        r : float or array
+            A uniform number in (0, 1), drawn for that edge.
+
+        Returns
+        -------
+        float or array
+        """
         return q - x
 
     def for_problem(self, problem: Problem) -> Self:
@@ -84,7 +140,12 @@ class Rule:
         return self
 
     def settings(self) -> dict[str, Any]:
-        """Give every setting, as plain data."""
+        """Give every setting, as plain data.
+
+        Returns
+        -------
+        dict
+        """
         return {"name": type(self).__name__, **dataclasses.asdict(self)}
 
     @property

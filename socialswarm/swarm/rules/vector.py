@@ -71,6 +71,23 @@ class VectorRule(Rule):
     >>> swarm = ss.Swarm(ss.topologies.ring(10), FollowAnyone())
     >>> ss.run(swarm, ss.problems.sphere(2), 300, seed=1).success
     True
+
+    A rule with a memory, which takes ever smaller random steps around its informant's best:
+
+    >>> @dataclass(frozen=True)
+    ... class Cooling(ss.VectorRule):
+    ...     def state(self, d):
+    ...         return {"reach": 50.0}
+    ...
+    ...     def move(self, me, heard, r, u, t):
+    ...         me.state.reach *= 0.9
+    ...         return me.g + me.state.reach * (r[0] - r[1]), me.v, heard.best
+    ...
+    ...     def move_all(self, me, heard, r, u, t):  # optional: a row for each particle
+    ...         me.state.reach *= 0.9
+    ...         return me.g + me.state.reach[:, None] * (r[0] - r[1]), me.v, heard.best
+    >>> ss.run(swarm.replace(rule=Cooling()), ss.problems.sphere(2), 100, seed=1).success
+    True
     """
 
     particle_draws: ClassVar[int] = 0
@@ -79,7 +96,18 @@ class VectorRule(Rule):
     weighting = None
 
     def state(self, d: int) -> dict[str, Any]:
-        """Name what each particle remembers in `d` dimensions: numbers or arrays, as they start."""
+        """Say what each particle remembers from step to step.
+
+        Parameters
+        ----------
+        d : int
+            The number of dimensions.
+
+        Returns
+        -------
+        dict
+            Each number or array as it starts, by its name in `me.state`.
+        """
         return {}
 
     def move(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
@@ -113,6 +141,16 @@ class VectorRule(Rule):
 
         Every array gains a first axis, with a row for each particle, and numbers become columns.
         `heard` is padded with owners of -1 and infinite costs. `used` has a row a particle too.
+
+        Parameters
+        ----------
+        me, heard, r, u, t
+            As in `move`, for all the particles.
+
+        Returns
+        -------
+        x, v, used : array
+            As from `move`, with a row for each particle.
         """
         x, v, used = np.empty(me.x.shape), np.empty(me.x.shape), []
         numbers = np.hstack([me.cost, *u]).tolist()
