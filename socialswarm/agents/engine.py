@@ -61,6 +61,11 @@ class AgentEngine:
                 "in run and Study a model's step() calls SwarmModel.step once, and a particle "
                 "evaluates at most once a step; step a SwarmModel yourself to try other behavior"
             )
+        if model.best.cost < (ledger.best.cost if ledger.best else np.inf):
+            raise ValueError(
+                "a particle remembers a cost below any that the run has evaluated, so the run "
+                "could not count it; take each cost from self.model.evaluate(position)"
+            )
         if t == 0 or model.swarm.order != "shuffled":
             return costs[None], None
         turns = [shuffles(seed, now, n) for now, seed in enumerate(seeds, t)]

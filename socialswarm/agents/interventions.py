@@ -176,13 +176,13 @@ class AgentTrial:
 
     def silence(self, i: int) -> None:
         if i not in self.model.links.unheard:
-            self.model.links.unheard |= {i}
+            self.model.links.mute(i)
             self._note("silenced", i)
 
     def remove(self, i: int) -> None:
         if not (particle := self.model.particles[i]).removed:
             particle.removed, particle.cost, particle.heard, particle.guide = True, None, [], None
-            self.model.links.unheard |= {i}
+            self.model.links.mute(i)
             self.model.grid.unseat(particle)
             self._note("removed", i)
 

@@ -32,10 +32,12 @@ class Ledger:
         # The cost of each particle's discoveries. An undone step's entries are written over.
         self.known: list[list[float]] = [[] for _ in range(n)]
 
-    def survey(self, positions: np.ndarray) -> None:
+    def survey(self, positions: np.ndarray, confined: bool) -> None:
         """Work out a built-in function at all new positions at once, before each is asked for."""
         problem = self.model.problem
-        if isinstance(problem.function, BuiltIn) and self.model.search_space.allows(positions):
+        if isinstance(problem.function, BuiltIn) and (
+            confined or self.model.search_space.allows(positions)
+        ):
             costs = problem.costs(problem.values(positions)).tolist()
             self.surveyed = dict(zip(map(np.ndarray.tobytes, positions), costs, strict=True))
 
@@ -90,31 +92,31 @@ class Ledger:
 
     def close_step(self, particles: list[Any]) -> None:
         """Record whose bests guided the moves of this step."""
-        self.flush()
+        if len(self.found) > 255:
+            self.flush()
         self.surveyed, t, swarm = {}, self.model.iteration, self.model.swarm
         if t == 0:
             return
         informants, tags, voices = [], [], []
+        many, own_class = swarm.many_voices, swarm.particle is not None
         for particle in particles:
             guide, move = particle.guide, particle.last_move
             by_rule = move is not None and move.iteration == t
-            if by_rule and not swarm.many_voices:  # the guide may have changed since
+            if own_class and by_rule and not many:  # it may have changed its guide since
                 guide = move.voices[0][1] if move.voices else None
-            if guide is None or guide.cost == inf:
-                informants.append(-1)
-                tags.append(NOBODY)
-            else:
-                informants.append(guide.source)
-                sure = by_rule or not _chooses_unseen(particle.__class__)
-                tags.append(
-                    (self._tag(guide) if swarm.particle else guide.tag) if sure else UNKNOWN
-                )
-            if swarm.many_voices and by_rule:
+            source, tag = (-1, NOBODY) if guide is None else (guide.source, guide.tag)
+            if own_class and guide is not None:
+                unseen = not by_rule and _chooses_unseen(particle.__class__)
+                tag = UNKNOWN if unseen else self._tag(guide)
+                source, tag = (-1, NOBODY) if guide.cost == inf else (source, tag)
+            informants.append(source)
+            tags.append(tag)
+            if many and by_rule:
                 voices += [(particle.index, j, self._tag(b), w) for j, b, w in move.voices]
-            elif swarm.many_voices and informants[-1] >= 0:
-                voices.append((particle.index, informants[-1], tags[-1], 1.0))
+            elif many and source >= 0:
+                voices.append((particle.index, source, tag, 1.0))
         listed = None
-        if swarm.many_voices:
+        if many:
             *wholes, shares = np.array(voices).reshape(-1, 4).T
             listed = Voices._make([*np.array(wholes, np.intp), shares])
         self.recorder.move([informants], [tags], listed)

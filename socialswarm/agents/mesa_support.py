@@ -3,7 +3,9 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import mesa
@@ -13,6 +15,11 @@ from mesa.discrete_space import Cell, CellCollection, Network
 
 from ..swarm.adjacency import Adjacency
 
+# What a step may change of a plain particle.
+_CHANGING = (
+    *("position", "velocity", "cost", "best", "heard", "guide"),
+    *("last_move", "has_moved", "removed", "memory"),
+)
 _HAS_CLOCK = tuple(map(int, mesa.__version__.split(".")[:2])) >= (3, 5)
 
 
@@ -93,14 +100,20 @@ def history(model: Any) -> Iterator[Any]:
 def undone_on_error(model: Any) -> Iterator[None]:
     """Go back to how things stood before the step, on any exception."""
     links, ledger = model.links, model.ledger
-    before = [
-        (o, vars(o).copy()) for o in (model, links, ledger, ledger.recorder, *model.particles)
-    ]
-    logs = [*ledger.recorder.logs(), *model.datacollector.model_vars.values()]
+    owners = (
+        model,
+        links,
+        ledger,
+        ledger.recorder,
+        *(model.particles if model.swarm.particle else ()),
+    )
+    before = [(owner, vars(owner).copy()) for owner in owners]
+    held = list(map(attrgetter(*_CHANGING), model.particles))  # quicker, where it is enough
+    logs = [ledger.found, *ledger.recorder.logs(), *model.datacollector.model_vars.values()]
     lengths = [len(log) for log in logs]
     # Let the step work on copies of whatever it changes in place.
-    links.offers, links.told = links.offers.copy(), links.told.copy()
-    ledger.counts, ledger.found = ledger.counts.copy(), ledger.found.copy()
+    links.offers, links.told, links.latest = map(copy, (links.offers, links.told, links.latest))
+    ledger.counts = ledger.counts.copy()
     for particle in model.particles if model.swarm.particle else ():
         particle.position, particle.velocity = map(np.array, (particle.position, particle.velocity))
     try:
@@ -109,6 +122,8 @@ def undone_on_error(model: Any) -> Iterator[None]:
         removed = [particle for particle in model.particles if particle.removed]
         for owner, state in before:
             vars(owner).update(state)
+        for particle, values in zip(model.particles, held, strict=True):
+            vars(particle).update(zip(_CHANGING, values, strict=True))
         for log, length in zip(logs, lengths, strict=True):
             del log[length:]
         for particle in (particle for particle in removed if not particle.removed):

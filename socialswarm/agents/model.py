@@ -123,10 +123,10 @@ class SwarmModel(Interventions, mesa.Model):
         self.links.collect(self.particles, after_turn=False)
         for turn in self._turns():
             turn = [particle for particle in turn if not particle.removed]
-            for self._mover in turn:
-                start, self._mover.has_moved = self._mover.position, True
-                self._starts[self._mover] = start.copy() if self.swarm.particle else start
-                self._mover.step()
+            for particle in turn:
+                self._mover, start, particle.has_moved = particle, particle.position, True
+                self._starts[particle] = start.copy() if self.swarm.particle else start
+                particle.step()
             self._land(list(self._starts))
             if self.swarm.keeps_offers or self.swarm.order != "synchronous":
                 self.links.collect(turn, after_turn=True)
@@ -176,7 +176,12 @@ class SwarmModel(Interventions, mesa.Model):
 
     def hear(self, particle: Particle) -> list[Best]:
         """Give the bests that reach a particle in this step, with its own under `include_self`."""
-        heard = self.links.hear(particle, self.neighbors(particle))
+        if self.links.perfect:
+            heard = [*filter(None, map(self.links.latest.get, particle.cell.connections))]
+        else:
+            heard = self.links.hear(particle, self.neighbors(particle))
+        if self.swarm.particle:
+            self.links.delivered[particle.index].update(best.tag for best in heard)
         if self.swarm.include_self and particle.best.cost < inf:
             heard.append(particle.best)
         return heard
@@ -232,7 +237,10 @@ class SwarmModel(Interventions, mesa.Model):
     @property
     def best(self) -> Best:
         """The best point ever evaluated or planted, whether or not a particle still holds it."""
-        return self.ledger.best or min(particle.best for particle in self.particles)
+        if self.ledger.best and not self.swarm.particle:
+            return self.ledger.best
+        held = (particle.best for particle in self.particles)
+        return min(filter(None, (self.ledger.best, *held)), key=lambda best: best[:3])
 
     @property
     def best_value(self) -> float:
@@ -326,10 +334,11 @@ class SwarmModel(Interventions, mesa.Model):
             positions = np.array(list(map(self._confine, particles)))
         self._starts = {}
         if together:
-            ledger.survey(positions)
-        for self._mover in particles:
-            if not self._mover.removed:
-                self._mover.evaluate()
+            ledger.survey(positions, confined=space.boundary is not None and self.iteration > 0)
+        for particle in particles:
+            if not particle.removed:
+                self._mover = particle
+                particle.evaluate()
 
     def _confine(self, particle: Particle) -> np.ndarray:
         """Apply Vmax and the walls, whatever made the move. Gives the position."""
@@ -345,6 +354,8 @@ class SwarmModel(Interventions, mesa.Model):
         return particle.position
 
     def _close_step(self) -> None:
+        for particle in self.particles if self.swarm.particle and self.iteration else ():
+            self.links.check_heard(particle)
         self.ledger.close_step(self.particles)
         self.running = self.running and self.evaluations != self.ledger.budget
         mesa_support.collect(self)

@@ -68,8 +68,8 @@ def _move_vectors(particle: Any, r: Any) -> tuple[np.ndarray, np.ndarray, tuple[
         bests.append(guide)
     heard = Heard(
         positions=frozen([best.position for best in bests]).reshape(-1, d),
-        costs=np.array([best.cost for best in bests], float),
-        owners=np.array([best.source for best in bests], int),
+        costs=frozen([best.cost for best in bests]),
+        owners=frozen([best.source for best in bests], int),
         best=next((k for k, best in enumerate(bests) if best is guide), -1),
     )
     particle.memory = particle.memory.copy()  # so that a step which raises can be undone

@@ -61,7 +61,11 @@ class Links:
         self.stand_ins: dict[int, Best | None] = {}  # for each withheld discovery, by tag
         # Each particle's offer after its latest turns, the newest first.
         self.offers: list[tuple[Best | None, ...]] = [()] * self.swarm.size
-        self.latest: dict[Any, Best | None] = {}  # the newest of those, by particle
+        self.latest: dict[Any, Best | None] = {}  # the newest of those, by label
+        # Whether each listener gets just that, from every cell that it is connected to.
+        self.perfect = not (self.swarm.effects or self.swarm.attention or self.swarm.model)
+        # Under a subclass, the tags of all that has reached it.
+        self.delivered: list[set[int]] = [set() for _ in range(self.swarm.size)]
         # Its last two bests that were not withheld, the newer first.
         self.told: list[tuple[Best | None, Best | None]] = [(None, None)] * self.swarm.size
 
@@ -70,6 +74,11 @@ class Links:
         if best is None or best.cost == inf or source in self.unheard:
             return None
         return self.stand_ins.get(best.tag, best) if best.finder == source else best
+
+    def mute(self, i: int) -> None:
+        """Let nobody hear this particle any more, not even later in this step."""
+        self.unheard |= {i}
+        self.latest[self.swarm.nodes[i]] = None
 
     def discovered(self, best: Best) -> None:
         """Take note of a new personal best, which may be a secret."""
@@ -97,7 +106,7 @@ class Links:
                     raise TypeError(f"tell() must return a Best or None; got {offer!r}")
                 offer = offer if offer.source == i else offer._replace(source=i)
             self.offers[i] = (offer, *self.offers[i][kept])
-            self.latest[particle] = offer if offer and offer.cost < inf else None
+            self.latest[particle.label] = self.allowed(i, offer)
 
     def neighbors(self, particle: Any) -> list[Any]:
         """Give the others that a particle can hear in this step, and attends to."""
@@ -122,8 +131,6 @@ class Links:
 
     def hear(self, particle: Any, others: list[Any]) -> list[Best]:
         """Give the bests that reach a particle from these others."""
-        if not (self.swarm.effects or self.unheard or self.stand_ins):
-            return list(filter(None, map(self.latest.get, others)))
         pairs = zip(others, self._ages(particle, others), strict=True)
         heard = [best for other, age in pairs if (best := self._offer(other.index, age))]
         space, sources = self.model.search_space, [best.source for best in heard]
@@ -143,6 +150,25 @@ class Links:
                     for best, amount, draw in zip(heard, amounts[k], r, strict=True)
                 ]
         return heard
+
+    def check_heard(self, particle: Any) -> None:
+        """Refuse news that a subclass took straight from another, where a link would differ."""
+        i, swarm = particle.index, self.swarm
+        if not (swarm.effects or swarm.attention or self.unheard or self.stand_ins):
+            return
+        for best in filter(None, (particle.guide, *particle.heard)):
+            if i in (best.source, best.finder) or best.tag in self.delivered[i]:
+                continue
+            alters = any(effect.delays or effect.blur for effect in swarm.effects.values())
+            lost = best.source in self.unheard or best.tag in self.stand_ins
+            if best.source in particle.cell.edges:
+                lost |= self.model.particles[best.source] not in self.model.neighbors(particle)
+            if alters or lost:
+                raise ValueError(
+                    f"{type(particle).__name__} {particle.label!r} uses a best of "
+                    f"{swarm.nodes[best.source]!r} that its link did not carry so. Take news from "
+                    "super().listen() or self.model.hear(self), which apply links and events"
+                )
 
     def unblurred(self, best: Best) -> np.ndarray:
         """Give the position that the source of some news had offered."""
@@ -182,8 +208,8 @@ class Links:
         return amounts
 
 
-def frozen(array: Any) -> np.ndarray:
+def frozen(array: Any, kind: type = float) -> np.ndarray:
     """Give a read-only copy."""
-    copy = np.array(array, float)
+    copy = np.array(array, kind)
     copy.flags.writeable = False
     return copy

@@ -138,12 +138,12 @@ class Swarm:
         other._set(settings)
         return other
 
-    @property
+    @cached_property
     def nodes(self) -> tuple[Hashable, ...]:
         """The labels of the particles, in their order."""
         return self.adjacency.nodes
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of particles."""
         return len(self.nodes)

@@ -235,3 +235,30 @@ def test_a_model_may_choose_the_neighbors():
     swarm = ss.Swarm(nx.empty_graph(4), model=Hub, include_self=False, delay=1)
     trace = ss.run(swarm, SPHERE, 2, seed=1, trace=True).trace
     assert trace.informants.tolist() == [[-1] * 4, [-1, 0, 0, 0]]
+
+
+class Eavesdropper(ss.Particle):
+    def listen(self):
+        self.heard = [cell.particle.best for cell in self.cell.connections.values()]
+        self.guide = min(self.heard)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"delay": 1}, {"noise": 0.1}, {"link_failure": 0.5}, {"events": [ss.Silence(3, at=2)]}],
+)
+def test_news_taken_past_an_imperfect_link_is_refused(settings):
+    stepped(Eavesdropper, 3)
+    with pytest.raises(ValueError, match=r"self\.model\.hear\(self\)"):
+        stepped(Eavesdropper, 3, **settings)
+
+
+def test_a_best_that_a_run_could_not_count_is_refused():
+    class Freeloader(ss.Particle):
+        def evaluate(self):
+            if (cost := self.model.problem.cost(self.position)) < self.best.cost:
+                self.remember(self.position, cost)
+
+    assert np.isfinite(stepped(Freeloader, 3).best_value)
+    with pytest.raises(ValueError, match=r"self\.model\.evaluate"):
+        ss.run(ss.Swarm(RING, particle=Freeloader), SPHERE, 3)

@@ -103,3 +103,23 @@ def test_a_rule_whose_compiled_steps_differ_is_not_compiled():
     overflows = rule_with(lambda self, x, v, p, g, r, t: (g - x) / (1 + t * (1 << 62) % 7))
     with pytest.raises(ValueError, match="gives other numbers when compiled"):
         best(overflows, "compiled")
+
+
+def test_a_rule_that_changes_what_it_is_given_late_in_a_run_is_not_compiled():
+    def move(self, me, heard, r, u, t):
+        if t > 30:
+            me.g[0] = 0.0
+        return me.g, me.v, -1
+
+    with pytest.raises(ValueError, match="cannot be compiled"):
+        best(vector_rule_with(move), "compiled")
+
+
+def test_a_rule_that_updates_its_own_arrays_in_place_compiles():
+    def move(self, me, heard, r, u, t):
+        v = before = 0.6 * me.v
+        for k in range(len(heard.costs)):
+            v += r[0] * (heard.positions[k] - me.x)
+        return me.x + before, v, np.arange(len(heard.costs))
+
+    assert best(vector_rule_with(move), "compiled") == best(vector_rule_with(move), "agents")

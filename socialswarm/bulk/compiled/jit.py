@@ -14,6 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import binding
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload, register_jitable
 
 from ... import arithmetic
@@ -54,6 +55,16 @@ def lowest_bit(context: Any, word: Any) -> Any:
         return builder.cttz(args[0], context.get_constant(numba.boolean, True))
 
     return word(word), count
+
+
+@intrinsic
+def read_only(context: Any, array: Any) -> Any:
+    """Give the same array, of a type that cannot be assigned to."""
+
+    def same(context, builder, signature, args):
+        return impl_ret_borrowed(context, builder, signature.return_type, args[0])
+
+    return array.copy(readonly=True)(array), same
 
 
 def settings_reader(settings: tuple[tuple[str, Any], ...]) -> Any:

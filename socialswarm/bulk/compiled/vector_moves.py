@@ -8,7 +8,6 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.cgutils import unpack_tuple
-from numba.core.errors import NumbaError
 from numba.extending import intrinsic, overload
 from numpy import int64, uint64
 
@@ -16,12 +15,13 @@ from ...draws import SECOND_PAIR, halves, split
 from ...swarm.boundaries import restrained
 from ...swarm.rules import Heard, Me
 from .arguments import COORDINATES, DRAWS, NEW_V, NEW_X
+from .heard_rows import rows_of
 from .hearing import copy
-from .jit import INLINE, restrict, settings_reader
+from .jit import INLINE, read_only, restrict, settings_reader
 from .layout import span
 from .moves import add_voice, drawer
 from .spec import RuleSpec, Spec
-from .vectors import LONGEST, loader, rows_of, spilled
+from .vectors import LONGEST, loader, spilled
 
 
 def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) -> Any:
@@ -98,7 +98,7 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
         g = p if best < 0 else table[places[uint64(best)]]
         alone, found = best < 0 or room.heard[uint64(best)] == own, int64(mine.imag / state.n)
         facts = mine.real, found, alone, int64(i), state.n, rules.memories[which][own]
-        news = table, places, room.costs[:count], room.owners[:count], best
+        news = table, places, read_only(room.costs[:count]), read_only(room.owners[:count]), best
 
         draw(split(room.keys[0], i), room.bits, span(x, width))
         if draws > 0:
@@ -135,14 +135,19 @@ def _caller(spec: Spec, rule: RuleSpec, inline: Any) -> Any:
             _tally(uses, used, len(costs))
 
     def with_arrays(self, rows, facts, news, u, t, vectors, uses, tallies):
+        def row(padded):
+            return read_only(padded[:d])
+
         (x, v, p, g), (table, places, costs, owners, best) = rows, news
-        me = Me(x[:d], v[:d], p[:d], g[:d], vectors[COORDINATES][:d], *facts)
+        me = Me(row(x), row(v), row(p), row(g), row(vectors[COORDINATES]), *facts)
         r = vectors[DRAWS], vectors[DRAWS + 1], vectors[DRAWS + 2], vectors[DRAWS + 3]
-        r = (r[0][:d], r[1][:d], r[2][:d], r[3][:d])[:draws]
+        r = (row(r[0]), row(r[1]), row(r[2]), row(r[3]))[:draws]
         positions = np.empty((len(places), d))
         for k in range(len(places)):
             copy(table[places[k]], positions[k], d)
-        there, speed, used = move(self, me, Heard(positions, costs, owners, best), r, u, t)
+        there, speed, used = move(
+            self, me, Heard(read_only(positions), costs, owners, best), r, u, t
+        )
         if len(there) != d or len(speed) != d:
             raise ValueError("a vector has the wrong length")
         copy(there, vectors[NEW_X], d)
@@ -158,7 +163,7 @@ def _caller(spec: Spec, rule: RuleSpec, inline: Any) -> Any:
         try:
             chosen = quick if d <= LONGEST else general
             chosen.compile(types)
-        except NumbaError:
+        except Exception:  # not always a NumbaError: `+=` on a Vector raises another
             chosen = general
         function = context.resolve_value_type(chosen)
         signature = context.resolve_function_type(function, types, {})

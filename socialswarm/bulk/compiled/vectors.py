@@ -33,7 +33,7 @@ from ... import arithmetic
 
 LONGEST = 128  # beyond this, allocating costs little beside the arithmetic
 ROW = types.Array(types.float64, 1, "C")
-_OPTIONS: dict[str, Any] = {"jit_options": {"forceinline": True, "error_model": "numpy"}}
+OPTIONS: dict[str, Any] = {"jit_options": {"forceinline": True, "error_model": "numpy"}}
 _DOUBLE, _INDEX = ir.DoubleType(), ir.IntType(32)
 
 
@@ -230,11 +230,11 @@ def _lane_by_lane(function):
             return each
 
     binary = function in (np.minimum, np.maximum, arithmetic.normal)
-    overload(function, strict=False, **_OPTIONS)(of_two if binary else of_one)
+    overload(function, strict=False, **OPTIONS)(of_two if binary else of_one)
 
 
 for _function in (np.where, arithmetic.select):
-    overload(_function, strict=False, **_OPTIONS)(_where)
+    overload(_function, strict=False, **OPTIONS)(_where)
 for _function in (
     *(abs, operator.neg, np.abs, np.sqrt, np.floor, np.ceil, np.rint, np.minimum, np.maximum),
     *(arithmetic.exp, arithmetic.log, arithmetic.cos2pi, arithmetic.normal),
@@ -258,7 +258,7 @@ def _lane_sums(context, x):
     return types.UniTuple(ROW.dtype, arithmetic.LANES)(x), add
 
 
-@overload(arithmetic.total, **_OPTIONS)
+@overload(arithmetic.total, **OPTIONS)
 def _total(x):
     def total(x):
         s = _lane_sums(x)
@@ -270,7 +270,7 @@ def _total(x):
 # A Vector can be read like an array, copied to one, and assigned to part of one.
 
 
-@overload(len, **_OPTIONS)
+@overload(len, **OPTIONS)
 def _length(x):
     d = getattr(x, "d", None)
     return (lambda x: d) if isinstance(x, Vector) else None
@@ -281,7 +281,7 @@ def _shape(x):
     return lambda x: (len(x),)
 
 
-@overload(operator.getitem, **_OPTIONS)
+@overload(operator.getitem, **OPTIONS)
 def _item(x, j):
     def item(x, j):
         if not -len(x) <= j < len(x):
@@ -291,7 +291,7 @@ def _item(x, j):
     return item if _is_floats(x) and isinstance(j, types.Integer) else None
 
 
-@overload_method(Vector, "copy", **_OPTIONS)
+@overload_method(Vector, "copy", **OPTIONS)
 def _copy(x):
     def copy(x):
         array, row = np.empty(len(x)), spilled(x, x)
@@ -302,72 +302,9 @@ def _copy(x):
     return copy if _is_floats(x) else None
 
 
-@overload(operator.setitem, **_OPTIONS)
+@overload(operator.setitem, **OPTIONS)
 def _assign(array, part, x):
     def assign(array, part, x):
         array[part] = spilled(x, x)[: len(x)]
 
     return assign if isinstance(array, types.Array) and _is_floats(x) else None
-
-
-class Rows(types.Type):
-    """Some rows of a padded table, read in place as if they were an array of their own."""
-
-    def __init__(self, vector: Vector, places: types.Array) -> None:
-        self.vector, self.places = vector, places
-        super().__init__(f"Rows({vector}, {places})")
-
-
-@register_model(Rows)
-class _RowsModel(models.StructModel):
-    def __init__(self, manager, rows):
-        super().__init__(manager, rows, [("table", ROW.copy(ndim=2)), ("places", rows.places)])
-
-
-@intrinsic
-def rows_of(context, like, table, places):
-    """Give `table[places]`, with rows as long as the Vector `like`."""
-
-    def make(context, builder, signature, args):
-        return cgutils.make_anonymous_struct(builder, args[1:])
-
-    return Rows(like, places)(like, table, places), make
-
-
-@intrinsic
-def _parts(context, rows):
-    return types.Tuple([ROW.copy(ndim=2), rows.places])(rows), lambda c, b, s, args: args[0]
-
-
-@overload_attribute(Rows, "shape")
-def _rows_shape(rows):
-    d = rows.vector.d
-    return lambda rows: (len(_parts(rows)[1]), d)
-
-
-@overload(len, **_OPTIONS)
-def _rows_length(rows):
-    return (lambda rows: len(_parts(rows)[1])) if isinstance(rows, Rows) else None
-
-
-@overload(operator.getitem, **_OPTIONS)
-def _row(rows, index):
-    if not isinstance(rows, Rows):
-        return None
-    load, d = loader(rows.vector.d, rows.vector.width), rows.vector.d
-
-    def row(rows, index):
-        table, places = _parts(rows)
-        if not -len(places) <= index < len(places):
-            raise IndexError("a rule asked for a best that it did not hear")
-        return load(table[places[index]])
-
-    def number(rows, index):
-        (table, places), (k, j) = _parts(rows), index
-        if not (-len(places) <= k < len(places) and -d <= j < d):
-            raise IndexError("a rule asked for a best or a coordinate that it did not hear")
-        return table[places[k], np.uint64(j + d * (j < 0))]
-
-    pair = isinstance(index, types.BaseTuple) and len(index) == 2
-    if all(isinstance(part, types.Integer) for part in (index if pair else [index])):
-        return number if pair else row

@@ -67,8 +67,8 @@ def _move_block(
     rows, positions = _lists(rule, hearing, movers)
     standing, mine, n = state.standing[rows], state.standing[own, None], state.n
     best = np.where(rows[:, 0] < 0, -1, standing.argmin(axis=1))
-    alone = (best < 0)[:, None]
-    heard = Heard(positions, standing.real, np.where(rows < 0, -1, rows % n), best[:, None])
+    alone, owners = (best < 0)[:, None], np.where(rows < 0, -1, rows % n)
+    heard = Heard(positions, _frozen(standing.real), _frozen(owners), best[:, None])
     me = Me(
         x=_frozen(state.x[at]),
         v=_frozen(state.v[at]),
