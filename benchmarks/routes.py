@@ -111,9 +111,9 @@ def settings():
 def python_objectives():
     import ioh
 
-    function, trials = peers.objective("rastrigin"), 100
+    function, trials = peers.objective("rastrigin"), 400
     vectorized = ss.Problem(function, init_range=BOX, vectorized=True)
-    points = np.random.default_rng(0).uniform(-5, 5, (trials * N, D))
+    points = np.random.default_rng(0).uniform(-5, 5, (100 * N, D))
     f8, swarm = ioh.get_problem(8, 1, D), LATTICE.replace(order="sequential")
     listed = points[:N].tolist()
 
@@ -127,11 +127,11 @@ def python_objectives():
 
     jobs = {  # each with its number of trials
         "plain study": (compiled(), TRIALS),
-        "vectorized function alone": (calls(function, points, 1), trials),
+        "vectorized function alone": (calls(function, points, 1), 100),
         "its study": (study(vectorized, trials, LATTICE), trials),
         "its study, sequential order": (study(vectorized, trials, swarm), trials),
         "ioh's f8 alone": (calls(f8, listed, 40), 40),
-        "its study ": (study(f8, 40, LATTICE), 40),
+        "a study of it": (study(f8, 400, LATTICE), 400),
         "minimize": (
             lambda: ss.minimize(function, BOX, iterations=30 * ITERATIONS, vectorized=True, seed=1),
             30,

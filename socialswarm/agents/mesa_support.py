@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 from mesa.discrete_space import Cell, CellCollection, Network
 
+from .. import checks
 from ..swarm.adjacency import Adjacency
 
 # What a step may change of a plain particle.
@@ -58,6 +59,7 @@ class Space(Network):
 
     def wire(self, adjacency: Adjacency) -> None:
         """Replace every connection."""
+        checks.fits(f"agents on {adjacency.size:,} edges", 400.0 * adjacency.size)
         self.adjacency, nodes, seats = adjacency, adjacency.nodes, list(self)
         ends = list(zip(adjacency.sources.tolist(), adjacency.targets.tolist(), strict=True))
         self.G.clear_edges()

@@ -16,7 +16,7 @@ _OCCUPANT = attrgetter("particle")
 class Best(NamedTuple):
     """A personal best, as a particle holds it or hears it. The better one sorts first.
 
-    Attributes
+    Parameters
     ----------
     cost : float
         Its value, negated where the problem is maximized. Infinite until there is a best.
@@ -210,6 +210,6 @@ class Links:
 
 def frozen(array: Any, kind: type = float) -> np.ndarray:
     """Give a read-only copy."""
-    copy = np.array(array, kind)
+    copy: np.ndarray = np.array(array, kind)
     copy.flags.writeable = False
     return copy

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import checks
 from ..problems.objective import distinct
 from ..swarm import Swarm
 from ..swarm.adjacency import Adjacency, spans
@@ -35,6 +36,8 @@ class Edges(NamedTuple):
         if complete:
             none = np.empty(0, np.intp)
             graphs, graph = [(Adjacency((), none, none, np.empty(0), True), frozenset())], 0 * graph
+        size = sum(adjacency.size for adjacency, _ in graphs)
+        checks.fits(f"listening on {size:,} edges", 120.0 * size)
         sources, targets, weights = (
             np.concatenate([getattr(adjacency, name) for adjacency, _ in graphs])
             for name in ("sources", "targets", "weights")

@@ -146,10 +146,9 @@ class AskTell:
     def _next_stretch(self) -> None:
         engine = self._settled()
         engine.record_steps(engine.log.steps)
-        if self._may_compile:
-            engines.spent_in_numpy(engine.last_turn * engines.NUMPY_TURN)
-            if engines.worth_compiling(engine.swarm, self.problem, 0.0):
-                from ..bulk.compiled import CompiledEngine
+        forgone = engine.last_turn * engines.NUMPY_TURN
+        if self._may_compile and engines.worth_compiling(engine.swarm, self.problem, forgone):
+            from ..bulk.compiled import CompiledEngine
 
-                self._engine, self._may_compile = CompiledEngine.taking_over(engine), False
+            self._engine, self._may_compile = CompiledEngine.taking_over(engine), False
         self._engine.begin(self.iteration + 1, 1 + STRETCH // engine.space.n, None)

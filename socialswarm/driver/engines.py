@@ -1,6 +1,7 @@
 """Which engine runs a job, and starting it."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
@@ -23,7 +24,7 @@ ENGINES = ("auto", "agents", "numpy", "compiled")
 # Rough costs in seconds, for "auto". They decide speed alone: the engines agree on results.
 NUMPY_TURN, NUMPY_COORDINATE = 60e-6, 18e-9
 LOAD_NUMBA, LOAD_KERNEL, COMPILE = 0.6, 0.02, 4.0
-_forgone = 0.0
+_forgone: dict[Hashable, float] = defaultdict(float)  # seconds, by kind of job
 
 
 def check(algorithm: Algorithm, problem: Problem, budget: Budget, trace: bool) -> None:
@@ -53,8 +54,7 @@ def choose(
         return engine
     else:
         saved = _saving(algorithm, problem, budget, trials)
-        if engine == "auto" and not worth_compiling(algorithm, problem, saved):
-            spent_in_numpy(saved * trials[0] / sum(trials))
+        if engine == "auto" and not worth_compiling(algorithm, problem, saved, 1 / len(trials)):
             return "numpy"
         from ..bulk.compiled import obstacle
 
@@ -116,30 +116,22 @@ def batch_size(engine: str, algorithm: Algorithm, problem: Problem) -> int:
     return max(1, min(room // (n * (d + 2)), 2**19 // (edges + 1)))
 
 
-def spent_in_numpy(seconds: float) -> None:
-    """Count time that compiled steps would have saved. Enough of it makes "auto" load Numba."""
-    global _forgone
-    _forgone += seconds
+def worth_compiling(swarm: Swarm, problem: Problem, saved: float, share: float = 1.0) -> bool:
+    """Tell whether compiled steps repay their start, if they would save so many seconds now.
 
-
-def worth_compiling(swarm: Swarm, problem: Problem, saved: float) -> bool:
-    """Tell whether compiled steps repay their start, if this job saves so many seconds by them.
-
-    What the process has forgone so far counts too. So one short run never waits for Numba, and
-    many short runs lose at most as long as the wait would have been.
+    What earlier jobs of the same kind forwent counts too, and a refusal adds its `share` to that.
+    So one short run never waits for Numba, and many lose at most as long as the wait would take.
     """
-    global _forgone
-    loaded = "socialswarm.bulk.compiled" in sys.modules
-    if saved + _forgone < (LOAD_KERNEL if loaded else LOAD_NUMBA):
-        return False
-    from ..bulk.compiled import is_ready
+    rules, built_in = tuple(map(type, swarm.rules)), getattr(problem.function, "maker", None)
+    kind = rules, tuple(swarm.effects), built_in, problem.dimensions
+    total, loaded = saved + _forgone[kind], "socialswarm.bulk.compiled" in sys.modules
+    if total >= (LOAD_KERNEL if loaded else LOAD_NUMBA):
+        from ..bulk.compiled import is_ready
 
-    if is_ready(SearchSpace(swarm, problem)):
-        return True
-    if saved + _forgone < COMPILE:
-        return False
-    _forgone = max(0.0, _forgone + min(0.0, saved - COMPILE))
-    return True
+        if total >= COMPILE or is_ready(SearchSpace(swarm, problem)):
+            return True
+    _forgone[kind] += saved * share
+    return False
 
 
 def _saving(swarm: Swarm, problem: Problem, budget: Budget, trials: Sequence[int]) -> float:
