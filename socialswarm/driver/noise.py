@@ -46,10 +46,27 @@ def repeats(problem: Problem) -> bool:
 
 def is_noisy(problem: Problem) -> bool:
     """Tell whether it says so, or shows it. Only code that can reach a generator is tried out."""
+    return problem.noisy or (_may_be_random(problem) and not repeats(problem))
+
+
+def check_result(problem: Problem, position: np.ndarray, cost: float) -> None:
+    """Refuse a result that came from noise which `is_noisy` missed, being rare or local."""
+    if np.isfinite(cost) and _may_be_random(problem):
+        with np.errstate(all="ignore"):
+            again = problem.cost(position)
+        if not np.isclose(again, cost, rtol=1e-6, atol=1e-12):
+            raise ValueError(
+                f"the objective gave {problem.sign * cost} at the best position and now gives "
+                f"{problem.sign * again}, so that result was luck. Write it as f(x, rng), draw "
+                "from that rng alone and pass noisy=True to ss.Problem"
+            )
+
+
+def _may_be_random(problem: Problem) -> bool:
+    """Tell whether it can reach a generator, without having declared noise or state."""
     if problem.noisy or problem.reset or isinstance(problem.function, BuiltIn):
-        return problem.noisy
-    code = Fingerprint({"objective": problem.function}, deep=False)
-    return code.may_be_random and not repeats(problem)
+        return False
+    return Fingerprint({"objective": problem.function}, deep=False).may_be_random
 
 
 @dataclass

@@ -153,6 +153,12 @@ class OptimizerEngine:
             raise ValueError(f"{optimizer} never called f with a point within the bounds")
         self.last_step = len(self.costs) - 1
 
+    def __getstate__(self) -> None:
+        raise TypeError(
+            "f cannot be copied to another process, where its calls would not be counted. Run the "
+            "optimizer with one worker, and use more cores through Study.run(jobs=)"
+        )
+
     @property
     def spent(self) -> bool:
         """Whether the trial is over."""

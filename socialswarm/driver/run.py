@@ -13,7 +13,7 @@ from ..problems.problem import as_problem
 from . import engines
 from .budget import PATIENCE, Budget
 from .loop import BatchRun
-from .noise import NoisyRun, is_noisy
+from .noise import NoisyRun, check_result, is_noisy
 from .optimizer import Optimizer
 from .progress import progress_bar
 from .tracks import Tracker, check_has_bests, spread
@@ -236,6 +236,8 @@ def run(
         kind = NoisyRun if noisy else BatchRun
         batch_run = kind(batch, problem, seeds, budget, None, on_trace, tracker)
         batch_run.run(watch, every_step=diversity or positions or callback is not None)
+    if not noisy:
+        check_result(problem, batch_run.position[0], batch_run.cost[0])
     if positions:
         traces[0] = replace(traces[0], trajectory=np.array(trajectory))
 

@@ -12,6 +12,8 @@ from .factorial import Factorial, label
 from .groups import Columns
 from .responses import signs, time_unit
 
+DOUBT = 0.001  # the F test is set aside if it makes the flips' outcome less likely than this
+
 
 def manova(
     table: pd.DataFrame,
@@ -53,8 +55,8 @@ def manova(
     pandas.DataFrame
         A row for time, and one for each effect with time: `wilks_lambda`, Rao's `F`, `df`,
         `df_error`, `p_value`, `p_from`, and the number of `differences` that varied enough to use.
-        `p_from` is "F" if the observations are independent. If a replicate appears in several
-        groups they are not, and p comes from "sign flips" of whole replicates' residuals.
+        `p_from` is "F", or "sign flips" of whole replicates' residuals where the F test would
+        mislead: if a replicate appears in several groups, or the groups differ much in spread.
 
     Examples
     --------
@@ -87,16 +89,16 @@ def manova(
             with np.errstate(divide="ignore", invalid="ignore"):  # in the criteria not used here
                 tests = multivariate_stats(roots, len(kept), len(effect), model.df_error, -1)
             wilks, df, df_error, f, p = tests.loc["Wilks' lambda"].astype(float)
-            if model.repeated:
-                p = flips.p_value(model, basis, kept)
+            p, p_from = flips.checked(p, model, basis, kept)
             row |= {
                 "wilks_lambda": wilks,
                 "F": f,
                 "df": int(df),
                 "df_error": df_error,
                 "p_value": p,
+                "p_from": p_from,
             }
-        rows.append(row | {"p_from": _p_from(model)})
+        rows.append({"p_from": _p_from(model)} | row)
     columns = ["effect", "wilks_lambda", "F", "df", "df_error", "p_value", "p_from", "differences"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -158,14 +160,13 @@ def anova_over_time(
     for term, basis in model.effects():
         df = basis.shape[1]
         f = np.square(model.project(basis)).sum(axis=0) / np.where(error * df, error * df, np.nan)
-        p = stats.f.sf(f, df, model.df_error)
-        if model.repeated:
-            for i in np.flatnonzero(~np.isnan(f)):
-                p[i] = flips.p_value(model, basis, np.array([i]))
+        p, p_from = stats.f.sf(f, df, model.df_error), [_p_from(model)] * len(f)
+        for i in np.flatnonzero(~np.isnan(f)):
+            p[i], p_from[i] = flips.checked(p[i], model, basis, np.array([i]))
         columns = {time_unit(table): values.columns, "effect": label(term), "F": f, "df": df}
-        frames.append(pd.DataFrame(columns | {"df_error": model.df_error, "p_value": p}))
-    result = pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
-    return result.assign(p_from=_p_from(model))
+        columns |= {"df_error": model.df_error, "p_value": p, "p_from": p_from}
+        frames.append(pd.DataFrame(columns))
+    return pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
 
 
 def _values(
@@ -212,7 +213,21 @@ class _Flips:
         self.resamples = checks.whole("resamples", resamples, 1, 10**6)
         self.seed = checks.whole("seed", seed, 0, 2**64)
 
-    def p_value(self, model: Factorial, basis: np.ndarray, responses: np.ndarray) -> float:
+    def checked(
+        self, p: float, model: Factorial, basis: np.ndarray, responses: np.ndarray
+    ) -> tuple[float, str]:
+        """Give a p-value and its source: the F test's `p`, unless the flips contradict it.
+
+        That test needs independent groups of equal spread. The flips need neither.
+        """
+        extreme = self._extreme(model, basis, responses)
+        too_small = stats.binom.sf(extreme - 1, self.resamples, p) < DOUBT
+        if model.repeated or too_small:
+            return (extreme + 1) / (self.resamples + 1), "sign flips"
+        return p, "F"
+
+    def _extreme(self, model: Factorial, basis: np.ndarray, responses: np.ndarray) -> int:
+        """Count the random flips that give an effect at least as large as the one observed."""
         effect = model.project(basis)[:, responses]
         residuals = model.residuals[:, responses] + (basis @ effect)[model.cell]
         total = residuals.T @ residuals
@@ -235,4 +250,4 @@ class _Flips:
         for done in range(0, self.resamples, batch):
             flips = rng.choice([-1.0, 1.0], (min(batch, self.resamples - done), units)).T
             extreme += int(np.count_nonzero(~(log_lambda(flips) > observed + 1e-9)))
-        return (extreme + 1) / (self.resamples + 1)
+        return extreme

@@ -54,7 +54,7 @@ def read_contacts(
 
     Each row holds a time and two people, as SocioPatterns publishes them. Step 1 starts at the
     earliest contact. Two people are joined in a step if they met during it, and the edge's weight
-    is the number of their rows. After the last contact nobody hears anybody.
+    is the number of their rows. A run may not go on past the last contact: see `repeat`.
 
     Parameters
     ----------
@@ -117,7 +117,9 @@ def read_contacts(
     u, v = np.array([place[label] for label in labels])[contacts[:, 1:]].T
     once, period = _adjacencies(nodes, steps, u, v, bool(directed)), int(steps.max())
     checks.fits(f"a schedule with {repeat=}", 400 * len(once) * repeat)
-    return Schedule({t + k * period: once[t] for k in range(repeat) for t in once})
+    schedule = Schedule({t + k * period: once[t] for k in range(repeat) for t in once})
+    schedule.end = period * repeat
+    return schedule
 
 
 def _read(

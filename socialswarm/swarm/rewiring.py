@@ -1,5 +1,6 @@
 """Graphs that change during a run."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,6 +104,8 @@ class Schedule:
     ----------
     nodes : tuple
         The nodes of all the graphs.
+    end : int or None
+        The last step for which `read_contacts` had data. A longer run is refused.
 
     Examples
     --------
@@ -113,6 +116,8 @@ class Schedule:
     >>> trace.graph(99).size(), trace.graph(100).size()
     (20, 190)
     """
+
+    end: int | None = None
 
     def __init__(self, graphs: Mapping[int, nx.Graph | Adjacency]) -> None:
         for graph in graphs.values():
@@ -126,15 +131,21 @@ class Schedule:
         }
 
     def first_graph(self) -> nx.Graph:
-        """Give the graph of `ss.Swarm(schedule)`: every edge, if the schedule starts at step 1."""
+        """Give the graph of `ss.Swarm(schedule)`: every edge, if the schedule starts at step 1.
+
+        An edge's weight is the sum of its weights in the schedule's graphs.
+        """
         used = self.adjacencies.values() if 1 in self.adjacencies else ()
         graph = nx.empty_graph(self.nodes, nx.DiGraph if any(a.directed for a in used) else None)
-        for adjacency in dict.fromkeys(used):
+        totals: dict[tuple[Hashable, Hashable], float] = defaultdict(float)
+        for adjacency, times in Counter(used).items():
             graph.add_nodes_from(zip(self.nodes, adjacency.node_data or (), strict=False))
-            ends = zip(adjacency.sources.tolist(), adjacency.targets.tolist(), strict=True)
+            columns = adjacency.sources, adjacency.targets, times * adjacency.weights
             data = adjacency.edge_data or ({},) * adjacency.size
-            for (j, i), attributes in zip(ends, data, strict=True):
+            for j, i, weight, attributes in zip(*(c.tolist() for c in columns), data, strict=True):
                 graph.add_edges_from([(self.nodes[j], self.nodes[i], attributes)])
+                totals[self.nodes[j], self.nodes[i]] += weight
+        nx.set_edge_attributes(graph, totals, "weight")
         return graph
 
     def __call__(self, situation: Situation) -> Adjacency | None:

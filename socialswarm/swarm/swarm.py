@@ -134,6 +134,11 @@ class Swarm:
         """
         for name in settings:
             checks.choice("a swarm setting", name, ("graph", *SETTINGS))
+        scheduled = isinstance(self.rewire, Schedule) and 1 in self.rewire.adjacencies
+        if scheduled and isinstance(settings.get("graph"), nx.Graph) and "rewire" not in settings:
+            raise ValueError(
+                f"{self.rewire} would take the new graph's place from step 1; pass rewire=None too"
+            )
         other = copy.copy(self)
         other._set(settings)
         return other
@@ -311,12 +316,17 @@ class Swarm:
                 problem.point("a planted position", event.position)
 
     def check_budget(self, unit: str, limit: int) -> None:
-        """Refuse an event that a run of so many "iterations" or "evaluations" would never reach."""
+        """Refuse so many "iterations" or "evaluations" if they miss events or outlast the data."""
         if unit == "evaluations":
-            removes = any(isinstance(event, Remove) for event in self.events)
-            if removes or self.rule.binary or self.boundary == "skip":
-                return  # a step may cost next to nothing, so there is no last one
             limit = -(-limit // self.size) - 1
+        if isinstance(self.rewire, Schedule) and limit > (end := self.rewire.end or limit):
+            raise ValueError(
+                f"the contacts end at step {end:,}, but the run may take {limit:,} steps. Shorten "
+                "it, or read them with a shorter step or with a higher repeat, to play them again"
+            )
+        removes = any(isinstance(event, Remove) for event in self.events)
+        if unit == "evaluations" and (removes or self.rule.binary or self.boundary == "skip"):
+            return  # a step may cost next to nothing, so there is no last one
         for event in self.events:
             if max(event.step, getattr(event, "iteration", 0)) > limit:
                 raise ValueError(f"{event} lies past the end of the run, which is step {limit:,}")

@@ -87,11 +87,19 @@ def graphs_of(first: Adjacency, rewire: Any, events: Iterable[Event]) -> Iterato
         yield from (scheduled.on(first) for scheduled in rewire.adjacencies.values())
     trial: Any = SimpleNamespace(adjacency=first)
     trial.rewire = lambda adjacency: setattr(trial, "adjacency", adjacency)
+    waiting = dict(rewire.adjacencies) if isinstance(rewire, Schedule) else {}
     for event in events:
         for label in event.labels.values():
             _label(repr(event), label, first)
         if isinstance(event, Cut | Connect):
-            if rewire is None:
+            if event.step in waiting:
+                raise ValueError(
+                    f"{event} would do nothing, since the schedule replaces the graph in that "
+                    "step; change the edge in the schedule's graphs instead"
+                )
+            for step in [step for step in waiting if step < event.step]:
+                trial.adjacency = waiting.pop(step).on(first)
+            if isinstance(rewire, Schedule | None):
                 event.check(trial.adjacency)
             event.apply(trial)
             yield trial.adjacency

@@ -179,8 +179,12 @@ def events(draw, swarm, problem):
     chosen = draw(st.lists(st.one_of(kinds), min_size=1, max_size=8))
     if swarm.size > 1:
         u, v = draw(st.permutations(swarm.nodes))[:2]
-        link = ss.Connect(u, v, draw(at), 2.0, {"lag": 1, "chance": 0.1})
-        chosen.append(ss.Cut(u, v, draw(at)) if swarm.graph.has_edge(u, v) else link)
+        scheduled = getattr(swarm.rewire, "adjacencies", {})
+        step = draw(at.filter(lambda t: t not in scheduled))
+        graphs = [swarm.adjacency, *(graph for t, graph in scheduled.items() if t < step)]
+        there = graphs[-1].on(swarm.adjacency).has_edge(u, v)
+        link = ss.Connect(u, v, step, 2.0, {"lag": 1, "chance": 0.1})
+        chosen.append(ss.Cut(u, v, step) if there else link)
     return chosen
 
 

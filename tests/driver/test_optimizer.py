@@ -1,3 +1,5 @@
+import pickle
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -124,3 +126,12 @@ def test_one_that_ignores_its_seed_is_refused():
 def test_bad_requests(function, options, message):
     with pytest.raises(ValueError, match=message):
         ss.run(ss.Optimizer(function), BOWL, **({"evaluations": 10} | options))
+
+
+def test_f_cannot_be_sent_where_its_calls_would_not_be_counted():
+    def elsewhere(f, bounds, evaluations, seed):
+        f([1, 1])
+        pickle.loads(pickle.dumps(f))([0, 0])
+
+    with pytest.raises(TypeError, match="one worker"):
+        ss.run(ss.Optimizer(elsewhere), ss.problems.sphere(2), evaluations=10)

@@ -305,3 +305,10 @@ def test_links_fail_as_often_as_asked_and_both_ways_at_once():
 def test_a_rewiring_function_must_keep_the_nodes():
     with pytest.raises(ValueError, match=r"no others; got \[7\]"):
         ss.run(RING.replace(rewire=lambda now: nx.cycle_graph(8)), SPHERE, 2)
+
+
+def test_undeclared_noise_near_the_optimum_alone_gives_no_lucky_result():
+    rng = np.random.default_rng(1)
+    problem = ss.Problem(lambda x: x @ x + (rng.normal() if x @ x < 0.01 else 0), [(-1, 1)] * 2)
+    with pytest.raises(ValueError, match=r"was luck.*noisy=True"):
+        ss.run(ss.Swarm(ss.topologies.ring(6)), problem, 50, seed=1)

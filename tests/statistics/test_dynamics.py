@@ -99,3 +99,15 @@ def test_bad_curves(paper):
         manova(table, curves, "algorithm", checkpoints=[0], paired=False)
     with pytest.raises(ValueError, match="such as '0'"):
         manova(table, curves[1:], "algorithm", paired=False)
+
+
+def test_a_small_group_that_varies_more_gives_no_false_effects(table_of):
+    table = table_of({"wild": np.zeros(10), "tame": np.zeros(40)})
+    rng, spread = np.random.default_rng(0), np.repeat([5, 1], [10, 40])[:, None]
+    shapes, times = [], []
+    for _ in range(60):
+        given = table, curves_of(table, spread * rng.normal(size=(50, 5))), "algorithm"
+        shapes.append(manova(*given, resamples=199, paired=False).p_value[1])
+        times.append(anova_over_time(*given, resamples=199, paired=False).p_value[0])
+    assert np.mean(np.less(shapes, 0.05)) < 0.15  # F alone finds one in most of these studies
+    assert np.mean(np.less(times, 0.05)) < 0.15

@@ -96,11 +96,22 @@ def test_random_contacts_equal_graphs_built_by_hand(read, directed):
     assert {(t - start) // 25 + 1 for t in rows[:, 0]} <= set(schedule.adjacencies)
 
 
-def test_a_swarm_hears_the_contacts_of_each_step_and_none_after_the_last(read):
+def test_a_swarm_hears_the_contacts_of_each_step_and_no_run_outlasts_them(read):
     schedule = read(lines("{t} {i} {j}"))
     swarm = ss.Swarm(schedule)
-    trace = ss.run(swarm, ss.problems.sphere(2), 10, seed=1, trace=True).trace
-    assert [trace.graph(t).size() for t in range(1, 11)] == [2, 1, 0, 0, 0, 0, 1, 0, 0, 0]
+    trace = ss.run(swarm, ss.problems.sphere(2), 7, seed=1, trace=True).trace
+    assert [trace.graph(t).size() for t in range(1, 8)] == [2, 1, 0, 0, 0, 0, 1]
+    for budget in ({"iterations": 8}, {"evaluations": 9 * swarm.size}):
+        with pytest.raises(ValueError, match="end at step 7, but the run may take 8"):
+            ss.run(swarm, ss.problems.sphere(2), **budget)
+
+
+def test_the_swarms_graph_has_the_total_contacts_and_runs_only_without_the_schedule(read):
+    swarm = ss.Swarm(read("1 a b\n1 a b\n2 b c\n3 b a", step=1))
+    assert list(swarm.graph.edges(data="weight")) == [("a", "b", 3), ("b", "c", 1)]
+    with pytest.raises(ValueError, match="pass rewire=None too"):
+        swarm.replace(graph=swarm.graph)
+    assert swarm.replace(graph=swarm.graph, rewire=None).rewire is None
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 import socialswarm as ss
 
 SPHERE = ss.problems.sphere(3)
+BYPASS = ss.Schedule({2: nx.Graph([(0, 2)])})
 ORDERS = ["synchronous", "sequential", "shuffled"]
 
 
@@ -188,6 +189,8 @@ def test_settings_rebuild_the_swarm():
         ({"events": [ss.Silence(7)]}, "names 7, which is no node"),
         ({"events": [ss.Cut(0, 1, 2), ss.Cut(1, 0, 3)]}, r"no edge \(1, 0\)"),
         ({"events": [ss.Connect(0, 1)]}, "already has"),
+        ({"events": [ss.Cut(0, 1, 2)], "rewire": BYPASS}, "would do nothing"),
+        ({"events": [ss.Cut(0, 1, 3)], "rewire": BYPASS}, r"no edge \(0, 1\)"),
         ({"events": [ss.Connect(0, 2)], "noise": "blur"}, "noise='blur' names an attribute"),
         ({"events": ["silence"]}, "events must be a list of Silence"),
         ({"events": [ss.Silence(0, at=11)]}, "past the end of the run, which is step 10"),

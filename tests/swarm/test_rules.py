@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -90,3 +92,29 @@ def test_boundaries_by_hand(name, x, expected):
 def test_bad_settings(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_a_rule_that_changes_its_arguments_is_refused():
+    @dataclass(frozen=True)
+    class InPlace(ss.Rule):
+        def velocity(self, x, v, p, g, r, t):
+            g -= x
+            return 0.7 * v + r[0] * g
+
+    with pytest.raises(TypeError, match="leave its arguments"):
+        ss.Swarm(nx.path_graph(3), InPlace())
+
+
+@pytest.mark.parametrize("engine", ["agents", "numpy", "compiled"])
+def test_state_that_starts_whole_refuses_a_fraction(engine):
+    @dataclass(frozen=True)
+    class Fading(ss.VectorRule):
+        def state(self, d):
+            return {"w": 1}
+
+        def move(self, me, heard, r, u, t):
+            me.state.w *= 0.9
+            return me.x + me.state.w * me.v, me.v, -1
+
+    with pytest.raises(TypeError, match="state 'w' starts as a whole number"):
+        ss.run(ss.Swarm(nx.path_graph(3), Fading()), ss.problems.sphere(2), 5, engine=engine)

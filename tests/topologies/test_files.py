@@ -374,3 +374,10 @@ def test_missing_and_oversized_files(read, tmp_path, monkeypatch):
     assert len(packed) < 100
     with pytest.raises(ValueError, match="limited to 100 bytes, unpacked"):
         read(packed, "g.csv.gz")
+
+
+def test_rows_of_three_numbers_that_join_up_only_as_neighbors_are_asked_about(tmp_path):
+    (path := tmp_path / "tree.txt").write_text("0 1 2\n1 3 4\n2 5 6\n")
+    with pytest.raises(ValueError, match="several ways"):
+        read_graph(path)
+    assert read_graph(path, format="adjlist").size() == 6

@@ -191,7 +191,13 @@ class Rule:
                 x, p, g = (1.0 * (part > 0) for part in (x, p, g))
             r = tuple(part[at] for part in b)
             given = x, v, p, g, r[: self.draws], t
+            before = np.array([x, v, p, g, *r])
             parts = rule.velocity(*given), rule.position(*given), rule.pull(x, g, r[0])
+            if not np.array_equal(before, [x, v, p, g, *r]):
+                raise TypeError(
+                    f"{type(self).__name__} must leave its arguments as they are; write "
+                    "v = v + ... in place of v += ..."
+                )
             return [part + np.zeros(x.shape) for part in parts]
 
         with np.errstate(all="ignore"):

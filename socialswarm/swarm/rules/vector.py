@@ -169,6 +169,8 @@ class VectorRule(Rule):
 
     def checked_move(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
         """Call `move`, and refuse what it gives unless it is two vectors and places in `heard`."""
+        if not self.built_in:
+            me = me._replace(state=_GuardedState(me.state))
         moved, name = self.move(me, heard, r, u, t), f"{type(self).__name__}.move"
         if not (isinstance(moved, tuple) and len(moved) == 3):
             raise TypeError(f"{name} must return x, v and the bests that it used; got {moved!r}")
@@ -208,6 +210,29 @@ class VectorRule(Rule):
 
     def _is_coordinate_wise(self) -> bool:
         return True  # nothing to check: every engine gives it whole vectors
+
+
+class _GuardedState:
+    """A particle's state, which refuses a fraction where NumPy would silently drop it."""
+
+    def __init__(self, record: Any) -> None:
+        vars(self)["_record"] = record
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._record, name)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._record[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._record[name] = value
+        if self._record.dtype[name].base.kind != "f" and np.any(self._record[name] != value):
+            raise TypeError(
+                f"state {name!r} starts as a whole number or truth value, so it cannot hold "
+                f"{value}. Start it as a float, such as 0.0"
+            )
+
+    __setattr__ = __setitem__
 
 
 UNUSED = -2  # pads the rows of `used`

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import networkx as nx
+
 from .rows import Row, numeric, value
 
 Column = str | int
@@ -84,7 +86,10 @@ def _neighbors(rows: list[Row]) -> bool:
     if not all(name.isdigit() for name in heads | more):
         return more <= heads or not any(numeric(x) or x.startswith("{") for x in more)
     alone = {row.cells[0] for row in rows if len(row.cells) == 1}
-    return listed <= heads or bool(alone & listed) or len({len(x) for x in lists if x}) > 1
+    if listed <= heads or alone & listed or len({len(x) for x in lists if x}) > 1:
+        return True
+    as_edges = nx.Graph([row.cells[:2] for row in rows if len(row.cells) > 1])
+    return bool(more & heads) and not nx.is_connected(as_edges)
 
 
 def overlap(rows: list[Row], a: int, b: int) -> float:
