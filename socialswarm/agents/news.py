@@ -139,10 +139,8 @@ class Links:
                 r = zip(
                     *self.model.edge_draws(effect.purpose, particle.index, sources), strict=True
                 )
-                width, amounts = (
-                    None if space.binary else space.width,
-                    self._amounts(particle, sources),
-                )
+                width = None if space.binary else space.width
+                amounts = self._amounts(particle, sources)
                 heard = [
                     best._replace(position=frozen(effect.blur(amount, best.position, width, draw)))
                     if amount

@@ -206,11 +206,9 @@ class Bulk:
         rows = (trials[:, None] * self.space.n + np.arange(self.space.n)).ravel()
         self.state = self.state.only(rows)
         self.memories = [None if memory is None else memory[rows] for memory in self.memories]
-        self.seeds, self.keys, self.record = (
-            self.seeds[trials],
-            self.keys[trials],
-            self.record[trials],
-        )
+        self.seeds = self.seeds[trials]
+        self.keys = self.keys[trials]
+        self.record = self.record[trials]
         self.edges = self.edges._replace(graph=self.edges.graph[trials])
         self.objective.keep(trials)
         for trial in self.trials:

@@ -11,29 +11,13 @@ import numpy as np
 from numpy import int64, uint64
 
 from ...arithmetic import formula
-from ...draws import GAMMA, halves, mix, split
+from ...draws import split
 from ...swarm.links import EFFECTS, LOST, candidate
-from ...swarm.rewiring import informed
-from .jit import lowest_bit, restrict
-from .layout import span
+from .jit import lowest_bit
+from .links import ages_of, blurs_of
 from .spec import Spec
 
 ONE, SIX, LOW_SIX = uint64(1), uint64(6), uint64(63)  # a word of marks has 2⁶ bits
-
-
-@formula
-def outputs(key, bits, count):
-    """Fill `bits` with `split(key, j)`. In a loop of its own, which runs faster than one fused."""
-    for j in range(count):
-        key += GAMMA
-        bits[j] = mix(key)
-
-
-@formula
-def copy(source, target, count):
-    restrict()
-    for j in range(count):
-        target[j] = source[j]
 
 
 @formula
@@ -59,35 +43,9 @@ def _better(place, news, best, cost, stamp):
     return place if ahead else best, min(cost, news.real), found if ahead else stamp
 
 
-@formula
-def draw_links(key, links, n, edges, graph):
-    """Write the edges of `AdaptiveRandom` over a trial's. One may repeat, which changes nothing."""
-    indptr, end = edges.indptr[graph], edges.indptr[graph, n]
-    start = end - n * links
-    indptr[:n] = 0
-    for j in range(uint64(n)):  # the weights are not read, so they can hold the listeners
-        for link in range(uint64(links)):
-            i = informed(split(key, j), link, n)
-            edges.weights[uint64(start) + j * uint64(links) + link] = i
-            indptr[uint64(i)] += 1
-    for i in range(uint64(n)):
-        indptr[i] += start
-        start = indptr[i]
-    e = end - n * links
-    for j in range(n):
-        for _ in range(links):
-            i = uint64(edges.weights[uint64(e)])
-            indptr[i] -= 1
-
-            edges.sources[uint64(indptr[i])] = (
-                j if int64(i) != j else -1
-            )  # a link to itself is none
-            e += 1
-
-
 def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
     """Give the functions that listen, with the spec's link effects compiled in."""
-    age_of, blur = _ages(spec, inline), _blurs(spec, inline)
+    age_of, blur = ages_of(spec, inline), blurs_of(spec, inline)
     attentive, keeps_offers, redraws = spec.attentive, spec.keeps_offers, spec.redraws
     aging = any(EFFECTS[name].age for name in spec.effects)
     blurring = any(EFFECTS[name].blur for name in spec.effects)
@@ -131,10 +89,13 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         return count
 
     @inline
-    def entry(edges, room, turn, i, k):
+    def entry(state, edges, room, turn, i, k):
         """The row and the edge of the k-th that `audible` counted."""
         if turn.all_audible:
-            e = edges.indptr[turn.graph, i] + int64(k)
+            indptr = edges.indptr[turn.graph]
+            e = indptr[i] + int64(k)
+            if indptr[i + ONE] - indptr[i] == state.n - 1:  # all others: spare the cache their list
+                return turn.base + k + uint64(k >= i), e
             return turn.base + uint64(edges.sources[uint64(e)]), e
         return room.heard[k], room.heard_via[k]
 
@@ -143,7 +104,7 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         """Put in `room.picks` which of `count` audible edges i attends to. Give their number."""
         wanted = min(count, state.attention[turn.base + i]) if attentive else count
         key = split(room.keys[attention], i)
-        for k in range(uint64(wanted)):
+        for k in range(uint64(wanted if wanted == count else 0)):
             room.picks[k] = k
         for k in range(uint64(wanted if wanted < count else 0)):
             last = uint64(count - wanted) + k
@@ -174,13 +135,14 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
                     w += ONE
                 pick = (w << SIX) + lowest_bit(room.marks[w])
                 room.marks[w] &= room.marks[w] - ONE
-            room.heard[k], room.heard_via[k] = entry(edges, room, turn, i, pick)
+            room.heard[k], room.heard_via[k] = entry(state, edges, room, turn, i, pick)
         # From the back, make room for its own in its place. No branches: they would mispredict.
         best, cost, stamp, place = -1, np.inf, -1, uint64(wanted)
         for back in range(uint64(wanted)):
             k = uint64(wanted) - back - ONE
             row, via = room.heard[k], room.heard_via[k]
-            source, news = edges.sources[uint64(via)], state.standing[row]
+            source = edges.sources[uint64(via)] if keeps_offers else int64(row - turn.base)
+            news = state.standing[row]
             later = waiting & (source > int64(i))
             place, k = k if later else place, k + uint64(later)
             room.heard[k], room.heard_via[k] = row, via
@@ -201,7 +163,7 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
             count = audible(state, edges, room, turn, i)
             for k in range(uint64(attend(state, room, turn, i, count))):
                 room.marks[room.picks[k] >> SIX] = 0
-                row, e = entry(edges, room, turn, i, room.picks[k])
+                row, e = entry(state, edges, room, turn, i, room.picks[k])
                 chosen, cost, stamp = _better(int64(row), state.standing[row], guide, cost, stamp)
                 guide, via = chosen, via if chosen == guide else e
             return guide, via
@@ -225,16 +187,12 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         for k in range(uint64(out[j]), uint64(out[j + ONE])):
             e, i = edges.out[k, 0], uint64(edges.out[k, 1])
             ahead = precedes(news, state.standing[known[i, 0]])
-            known[i, 0], known[i, 1] = (
-                int64(own) if ahead else known[i, 0],
-                e if ahead else known[i, 1],
-            )
+            known[i, 0] = int64(own) if ahead else known[i, 0]
+            known[i, 1] = e if ahead else known[i, 1]
         if edges.include_self:
             ahead = precedes(news, state.standing[known[j, 0]])
-            known[j, 0], known[j, 1] = (
-                int64(own) if ahead else known[j, 0],
-                -1 if ahead else known[j, 1],
-            )
+            known[j, 0] = int64(own) if ahead else known[j, 0]
+            known[j, 1] = -1 if ahead else known[j, 1]
 
     @inline
     def position(state, edges, rules, room, i, row, via):
@@ -252,55 +210,3 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         "position": position,
     }
     return SimpleNamespace(**parts, aging=aging, blurring=blurring)
-
-
-def _ages(spec: Spec, inline: Callable[..., Any]) -> Any:
-    """Give a function that adds up the ages that the effects give the news on one edge."""
-
-    def add(earlier, age, k, purpose):
-        def ages(amounts, keys, e, source, i):
-            return earlier(amounts, keys, e, source, i) + age(
-                amounts[k, e], source, i, keys[purpose]
-            )
-
-        return inline(ages)
-
-    ages = inline(lambda amounts, keys, e, source, i: 0.0)
-    for k, effect in enumerate(map(EFFECTS.__getitem__, spec.effects)):
-        if effect.age:
-            ages = add(ages, effect.age, k, spec.purposes.index(effect.purpose))
-    return ages
-
-
-def _blurs(spec: Spec, inline: Callable[..., Any]) -> Any:
-    """Give a function that blurs a row of p by each effect in turn, and gives where it now is."""
-    width, binary = spec.width, spec.binary
-
-    def add(earlier, blur, k, purpose):
-        def blur_row(amount, scale, bits, heard):
-            restrict()
-            for j in range(span(heard, width)):
-                if binary:
-                    heard[j] = blur(amount, heard[j], None, halves(bits[j]))
-                else:
-                    heard[j] = blur(amount, heard[j], scale[j], halves(bits[j]))
-
-        each = inline(blur_row)
-
-        def blurs(amounts, room, e, source, i, p, row, spare, scale):
-            row, heard = earlier(amounts, room, e, source, i, p, row, spare, scale), p[spare]
-            if amounts[k, e] == 0:
-                return row
-            if row != spare:
-                copy(p[row], heard, width)
-            outputs(split(split(room.keys[purpose], i), source), room.bits, span(heard, width))
-            each(amounts[k, e], scale, room.bits, heard)
-            return spare
-
-        return inline(blurs)
-
-    blurs = inline(lambda amounts, room, e, source, i, p, row, spare, scale: row)
-    for k, effect in enumerate(map(EFFECTS.__getitem__, spec.effects)):
-        if effect.blur:
-            blurs = add(blurs, effect.blur, k, spec.purposes.index(effect.purpose))
-    return blurs

@@ -17,9 +17,11 @@ from numpy import int64, uint64
 from ...arithmetic import formula
 from ...draws import split
 from .arguments import Turn
-from .hearing import copy, draw_links, hearing, precedes
+from .hearing import hearing, precedes
+from .links import draw_links
 from .moves import by_coordinate, walls_of
 from .objectives import evaluator
+from .rows import copy
 from .spec import Spec
 from .vector_moves import by_vector
 

@@ -15,9 +15,9 @@ from ...problems.problem import FAR
 from ...swarm.boundaries import clip, inside
 from ...swarm.rules.base import WEIGHTINGS, pull_weight
 from .arguments import BLEND
-from .hearing import outputs
 from .jit import restrict, settings_reader
 from .layout import span
+from .rows import outputs
 from .spec import RuleSpec, Spec
 
 
@@ -77,11 +77,9 @@ def by_coordinate(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any
     """Give the move of one particle under a coordinate-wise rule."""
     velocity, position = rule.methods["velocity"], rule.methods["position"]
     binary, limited, width, draws = spec.binary, spec.limited, spec.width, rule.draws
-    read, draw, (is_usual, confine) = (
-        settings_reader(rule.settings),
-        drawer(rule, width, inline),
-        walls,
-    )
+    read = settings_reader(rule.settings)
+    draw = drawer(rule, width, inline)
+    is_usual, confine = walls
     blend, hears_all, heard_at = _blend(spec, rule, hear, inline), rule.hears_all, hear.position
     voices = any(other.hears_all or other.particle_draws is not None for other in spec.rules)
 

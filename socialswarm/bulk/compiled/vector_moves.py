@@ -16,10 +16,10 @@ from ...swarm.boundaries import restrained
 from ...swarm.rules import Heard, Me
 from .arguments import COORDINATES, DRAWS, NEW_V, NEW_X
 from .heard_rows import rows_of
-from .hearing import copy
 from .jit import INLINE, read_only, restrict, settings_reader
 from .layout import span
 from .moves import add_voice, drawer
+from .rows import copy
 from .spec import RuleSpec, Spec
 from .vectors import LONGEST, loader, spilled
 
@@ -27,22 +27,17 @@ from .vectors import LONGEST, loader, spilled
 def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) -> Any:
     """Give the move of one particle under a second-level rule."""
     hears_all, width, limited, draws = rule.hears_all, spec.width, spec.limited, rule.draws
-    read, draw, call = (
-        settings_reader(rule.settings),
-        drawer(rule, width, inline),
-        _caller(spec, rule, inline),
-    )
-    gather, heard_at, blurring, (is_usual, confine) = (
-        hear.gather,
-        hear.position,
-        hear.blurring,
-        walls,
-    )
-    which, purpose, particle_draws = (
-        spec.rules.index(rule),
-        spec.purposes.index("particle"),
-        rule.particle_draws,
-    )
+    read = settings_reader(rule.settings)
+    draw = drawer(rule, width, inline)
+    call = _caller(spec, rule, inline)
+    gather = hear.gather
+    heard_at = hear.position
+    blurring = hear.blurring
+    is_usual, confine = walls
+    keeps_offers = spec.keeps_offers
+    which = spec.rules.index(rule)
+    purpose = spec.purposes.index("particle")
+    particle_draws = rule.particle_draws
 
     @inline
     def unpack(bits, a, b):
@@ -88,7 +83,7 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
             count, best = (1, 0) if guide >= 0 else (0, -1)
             room.heard[0], room.heard_via[0] = guide, via
             room.costs[0] = state.standing[guide].real
-            room.owners[0] = edges.sources[via] if via >= 0 else guide - int64(turn.base)
+            room.owners[0] = guide % state.n if keeps_offers else guide - int64(turn.base)
         table, places = state.p, room.heard[:count]
         if blurring:
             table, places = room.blurred, room.counting[:count]

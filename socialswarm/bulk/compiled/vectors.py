@@ -82,10 +82,8 @@ def _floats(context, builder, vector, value, kind):
             wide(None), context.cast(builder, value, kind, ROW.dtype), _INDEX(0)
         )
         return builder.shuffle_vector(one, one, ir.VectorType(_INDEX, vector.width)(None))
-    array, slot = (
-        context.make_array(kind)(context, builder, value),
-        cgutils.alloca_once(builder, wide),
-    )
+    array = context.make_array(kind)(context, builder, value)
+    slot = cgutils.alloca_once(builder, wide)
     length = context.get_constant(types.intp, vector.d)
     with builder.if_then(builder.icmp_signed("!=", array.nitems, length), likely=False):
         context.call_conv.return_user_exc(builder, ValueError, ("a vector has the wrong length",))

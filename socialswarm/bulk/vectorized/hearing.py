@@ -97,10 +97,8 @@ class Hearing:
             if effect.blur:
                 amount = np.append(amounts, 0.0)[news.edge[entries]]
                 (hit,) = amount.nonzero()
-                listener, source = (
-                    movers.rows[news.listener[entries[hit]]],
-                    news.source[entries[hit]],
-                )
+                listener = movers.rows[news.listener[entries[hit]]]
+                source = news.source[entries[hit]]
                 keys = draws.key(
                     movers.keys[effect.purpose][listener // n], listener % n, source % n
                 )

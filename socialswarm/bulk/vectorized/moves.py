@@ -22,11 +22,9 @@ def blend(rule: Rule, hearing: Hearing, movers: Movers, log: Log | None) -> tupl
     alone = (news.edge < 0) & (guide < 0)[news.listener]  # then its own best pulls
     (entries,) = ((costs[news.row] < np.inf) | alone).nonzero()
     news = news._replace(row=np.where(alone, news.source, news.row))
-    listener, source, row = (
-        news.listener[entries],
-        news.source[entries] % state.n,
-        news.row[entries],
-    )
+    listener = news.listener[entries]
+    source = news.source[entries] % state.n
+    row = news.row[entries]
     edge = np.append(hearing.edges.weights, 1.0)[news.edge[entries]]
     how = WEIGHTINGS.index(rule.weighting)
     weight = pull_weight(how, edge, costs[row], costs[guide][listener]) * np.ones(len(row))
