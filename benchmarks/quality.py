@@ -1,4 +1,4 @@
-"""How many BBOB targets each library's swarm reaches as it comes: python benchmarks/quality.py
+"""How many BBOB targets each library's optimizer reaches: python benchmarks/quality.py
 
 Each of the 24 functions has 51 targets, from 100 down to 1e-8 above its optimum. Only a run's first
 1,000 d evaluations count. Instances 1 to 10 are for this report: try other settings on others.
@@ -8,21 +8,28 @@ import logging
 import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from itertools import product
+from itertools import count, product
 
 import ioh
 import numpy as np
 import pandas as pd
 import peers
-from scipy import stats
+from scipy import optimize
 
 import socialswarm as ss
 
 TARGETS = np.logspace(2, -8, 51)
+INSTANCES = {5: range(1, 11), 20: range(1, 4)}  # by dimension
+GROUPS = {5: "separable", 9: "mild", 14: "ill-conditioned", 19: "many minima", 24: "irregular"}
 
 
 def socialswarm(function, d, budget, seed):
     ss.minimize(function, [(-5, 5)] * d, evaluations=budget, seed=seed, progress=False)
+
+
+def recommended(function, d, budget, seed):
+    swarm = ss.variants.recommended(20, budget // 20)
+    ss.minimize(function, [(-5, 5)] * d, evaluations=budget, seed=seed, swarm=swarm, progress=False)
 
 
 def pyswarms(function, d, budget, seed):
@@ -52,18 +59,50 @@ def pymoo(function, d, budget, seed):
     minimize(problem, PSO(), ("n_eval", budget), seed=seed)
 
 
+def differential_evolution(function, d, budget, seed):
+    """Its tolerance is relative, so BBOB's offsets would stop it early. Here it is 0."""
+    for restart in count():
+        optimize.differential_evolution(function, [(-5, 5)] * d, tol=0, rng=[seed, restart])
+
+
+def cma_es(function, d, budget, seed):
+    """With restarts that double the population, each from a random point."""
+    import cma
+
+    rng, options = np.random.default_rng(seed), {"bounds": [-5, 5], "seed": seed, "verbose": -9}
+    cma.fmin2(function, lambda: rng.uniform(-5, 5, d), 2, options, restarts=9)
+
+
+SEARCHES = [socialswarm, recommended, pyswarms, pygmo, pymoo, differential_evolution, cma_es]
+
+
+class Finished(Exception):
+    """The budget is spent, or the last target reached."""
+
+
 def reached(search, d, number, instance):
     """The share of one problem's targets that a search reaches."""
-    problem, values, budget = ioh.get_problem(number, instance, d), [], 1000 * d
-    search(lambda x: values.append(problem(x)) or values[-1], d, budget, 100 * instance + number)
-    assert len(values) >= budget, f"{search.__name__} spent {len(values)} of {budget}"
-    return np.mean(np.nanmin(values[:budget]) - problem.optimum.y <= TARGETS)
+    problem, errors, budget = ioh.get_problem(number, instance, d), [], 1000 * d
+    optimum, last = problem.optimum.y, float(TARGETS[-1])
+
+    def function(x):
+        value = problem(x)
+        errors.append(value - optimum)
+        if len(errors) == budget or errors[-1] <= last:
+            raise Finished
+        return value
+
+    try:
+        search(function, d, budget, 100 * instance + number)
+    except Finished:
+        return np.mean(np.nanmin(errors) <= TARGETS)
+    raise RuntimeError(f"{search.__name__} spent {len(errors)} of {budget}")
 
 
-def scores(searches, instances):
+def scores(searches, workers=None):
     """A row a problem, a column a search."""
-    problems = list(product((5, 20), range(1, 25), instances))
-    with ProcessPoolExecutor() as pool:
+    problems = [(d, *rest) for d in INSTANCES for rest in product(range(1, 25), INSTANCES[d])]
+    with ProcessPoolExecutor(workers) as pool:
         columns = {
             search.__name__: list(
                 pool.map(reached, [search] * len(problems), *zip(*problems, strict=True))
@@ -73,15 +112,23 @@ def scores(searches, instances):
     return pd.DataFrame(columns, pd.MultiIndex.from_tuples(problems, names=["d", "f", "instance"]))
 
 
+def show(table):
+    """Print the means, our leads, and the means by BBOB's groups of functions."""
+    print("Targets reached, in percent", table.groupby("d").mean().round(1).T, sep="\n")
+    print("\nOur lead in points, with its 95% interval over the instances of each function")
+    for d, rows in table.groupby("d"):
+        leads = rows.rsub(rows["socialswarm"], axis=0).drop(columns="socialswarm").reset_index("f")
+        means = ss.studies.bootstrap(leads, lambda t: t.drop(columns="f").mean(), strata="f")
+        print(f"{d}-D", means.round(1), sep="\n")
+    groups = pd.cut(table.index.get_level_values("f"), [0, *GROUPS], labels=list(GROUPS.values()))
+    print(
+        "\nBy group",
+        table.groupby(["d", groups], observed=True).mean().round().to_string(),
+        sep="\n",
+    )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)  # pyswarms writes a log file where it is imported
-        table = 100 * scores([socialswarm, pyswarms, pygmo, pymoo], range(1, 11))
-    print("Targets reached, in percent", table.groupby("d").mean().round(1), sep="\n")
-    print("\nOur lead in points, with its 95% interval over instances")
-    for (d, means), peer in product(
-        table.groupby(["d", "instance"]).mean().groupby("d"), table.columns[1:]
-    ):
-        lead = means["socialswarm"] - means[peer]
-        low, high = stats.ttest_1samp(lead, 0).confidence_interval()
-        print(f"{d:>2}-D, over {peer:<8} {lead.mean():5.1f} [{low:.1f}, {high:.1f}]")
+        show(100 * scores(SEARCHES))

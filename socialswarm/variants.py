@@ -58,7 +58,7 @@ def recommended(particles: int = 20, iterations: int = 1000) -> Swarm:
     n, iterations = checks.whole("particles", particles), checks.whole("iterations", iterations)
     affordable(f"recommended({n})", n * (n - 1))
     sparse = [1, 2, *(n * hop // 20 for hop in FAR_HOPS)]
-    dense = [hop for hop in range(1, n) if 20 * hop // n not in SILENT_HOPS]
+    dense = sparse + [hop for hop in range(1, n) if 20 * hop // n not in SILENT_HOPS]
     switch = max(1, (iterations - DENSE_STEPS) // 2)
     later = Schedule({switch: _circle(n, dense)})
     return Swarm(_circle(n, sparse), include_self=False, rewire=later)

@@ -116,3 +116,24 @@ def test_a_rival_is_rebuilt_from_its_settings(rival):
 def test_bad_settings_are_named(make, named):
     with pytest.raises(ValueError, match=named):
         make()
+
+
+def stages(swarm):
+    ((switch, dense),) = swarm.rewire.adjacencies.items()
+    return swarm.graph, switch, dense.graph()
+
+
+def test_the_recommended_network_is_the_searchs_winner_renumbered():
+    sparse, switch, dense = stages(variants.recommended())
+    for graph, hops in (sparse, {9, 15, 17, 18}), (dense, set(range(1, 20)) - {4, 12, 13}):
+        assert set(graph.edges) == {(9 * i % 20, 9 * (i + h) % 20) for i in range(20) for h in hops}
+    assert switch == 400
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 5, 7, 20, 33, 100])
+@pytest.mark.parametrize("iterations", [1, 300])
+def test_the_recommended_network_joins_any_number_of_particles(n, iterations):
+    sparse, switch, dense = stages(variants.recommended(n, iterations))
+    assert len(sparse) == n and 1 <= switch <= iterations
+    assert nx.is_strongly_connected(sparse) and nx.is_strongly_connected(dense)
+    assert sparse.size() <= 4 * n and dense.size() >= 0.6 * n * (n - 1)

@@ -1,4 +1,4 @@
-"""The figures of both reports."""
+"""The report's figures."""
 
 from itertools import product
 
@@ -106,34 +106,4 @@ def second_stage(second: pd.DataFrame) -> Figure:
     figure.legend(
         *axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
     )
-    return figure
-
-
-def profiles(curves: dict[str, dict[str, pd.DataFrame]], measure: str | None = None) -> Figure:
-    """Panels of binned means with 95% bands. Each is named for its measure, or all share one."""
-    figure, axes = panels(len(curves), *((5.2, 4.4) if measure else (2.7, 3)), sharey=True)
-    for ax, (name, lines) in zip(axes, curves.items(), strict=True):
-        for (label, line), color in zip(lines.items(), COLORS, strict=False):
-            ax.plot(line["percentile"], color=color, marker=".", label=label)
-            ends = line["percentile_low"], line["percentile_high"]
-            ax.fill_between(line.index, *ends, color=color, alpha=0.2, linewidth=0)
-        ax.set_xlabel((measure or name).replace("_", " "))
-        if measure:
-            ax.set_title(name)
-            ax.legend(
-                fontsize=8, ncols=2, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.15)
-            )
-    axes[0].set_ylabel("mean percentile (lower is better)")
-    return figure
-
-
-def contest(chances: dict[str, pd.DataFrame]) -> Figure:
-    """For each rival, the winner's chances. Means over functions are picked out."""
-    figure, axes = panels(len(chances), 4.6, 3.6, sharey=True, sharex=True)
-    for ax, (rival, table) in zip(axes, chances.items(), strict=True):
-        ax.axvline(0.5, color=GRAY, linewidth=1)
-        bars(
-            ax, table, "value", np.where(table.index.str.startswith("the "), ORANGE, BLUE).tolist()
-        )
-        ax.set(title=f"against {rival}", xlabel="chance that the winner ends better")
     return figure

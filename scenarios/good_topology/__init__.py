@@ -1,0 +1,1 @@
+"""What what_makes_a_good_topology.py is built from."""
