@@ -30,6 +30,14 @@ def test_the_engines_agree_on_each_rival_and_its_trace(name):
             assert first.discoveries.equals(other.discoveries)
 
 
+def test_the_kernel_draws_a_standards_links_as_python_does():
+    a, b = (
+        ss.run(RIVALS["spso2011"], ss.problems.step(3, shift=1), 30, seed=1, engine=engine)
+        for engine in ("numpy", "compiled")
+    )
+    assert np.array_equal(a.best_position, b.best_position) and np.array_equal(a.curve, b.curve)
+
+
 def particle(x, p, g, own_informant=False, place=0, size=5, state=None, found=0):
     x, p, g = (np.array(a, float) for a in (x, p, g))
     vectors = x, np.ones(len(x)), p, g, np.arange(len(x), dtype=float)

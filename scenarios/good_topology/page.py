@@ -23,7 +23,7 @@ def verdict(report: ss.Report, bbob: pd.DataFrame) -> None:
         "Each figure is the chance that a trial ends with a smaller error than one of the rival's "
         "on the same function, with ties as half. Brackets are 95% intervals."
     )
-    report.claims("claim", [ss.Claim(f"It beats {rival}", "", *estimate, above=0.5)])
+    report.claims("claim", [ss.Claim(f"Our network beats {rival}", "", *estimate, above=0.5)])
     each = {name: chances(bbob, name) for name in lattices()}
     table = pd.concat(each, names=["against", "network"]).reset_index()
     report.table("bbob", table, "Every network against each lattice.")
