@@ -145,3 +145,8 @@ def test_the_recommended_network_joins_any_number_of_particles(n, iterations):
     assert len(sparse) == n and 1 <= switch <= iterations
     assert nx.is_strongly_connected(sparse) and nx.is_strongly_connected(dense)
     assert sparse.size() <= 4 * n and dense.size() >= 0.6 * n * (n - 1)
+
+
+def test_a_standard_is_not_moved_to_a_network_that_its_own_links_would_replace():
+    with pytest.raises(ValueError, match="pass rewire=None too"):
+        ss.variants.spso2007(2).replace(graph=ARROWS)

@@ -21,6 +21,7 @@ from types import (
     ModuleType,
 )
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -36,6 +37,7 @@ LARGEST_FILE = 2**28  # bytes
 _GENERATORS = (np.random.Generator, np.random.RandomState, np.random.BitGenerator, random.Random)
 _RANDOM_NAMES = {"random", "default_rng", "rvs", "sample", "rand", "randn", "urandom"}
 _FROM_DATACLASS = {"__init__", "__repr__", "__eq__", "__hash__", "__setattr__", "__delattr__"}
+_when_compiled: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()
 
 
 class Fingerprint:
@@ -51,6 +53,7 @@ class Fingerprint:
         self.parts: dict[str, str] = {}
         self.generators: list[Any] = []
         self.may_be_random = False
+        self.compiled: list[Any] = []  # the user's Numba functions
         self._deep, self._depth = deep, 0
         self._arrays = {} if arrays is None else arrays
         self._seen: dict[int, tuple[str, Any]] = {}  # holds each object, so that its id stays
@@ -137,6 +140,7 @@ class Fingerprint:
         inside = "func" if isinstance(value, cached_property) else "__wrapped__"
         wrapped = _attribute(value, "fget" if isinstance(value, property) else inside)
         if callable(wrapped) and not is_users(type(value)):  # a decorator, such as numba.njit
+            self.compiled += [value] * (_attribute(value, "py_func") is wrapped)
             return self._text(name, wrapped)
         return self._instance(name, value)
 
@@ -236,6 +240,22 @@ class Fingerprint:
             }
             text, state = text + self._parts(name, kept), None
         return text + self._text(name, (arguments, state, list(items or ()), dict(pairs or ())))
+
+
+def check_compiled(problem: Problem) -> None:
+    """Refuse an objective with a Numba function that still uses a value since changed."""
+    if isinstance(problem.function, BuiltIn):
+        return
+    for function in Fingerprint({"objective": problem.function}, deep=False).compiled:
+        now = Fingerprint({function.__name__: function}).parts
+        if not function.signatures:  # it will read the values when it is first called
+            _when_compiled[function] = now
+        then = _when_compiled.setdefault(function, now)
+        if changed := [name for name in now if then.get(name) != now[name]]:
+            raise ValueError(
+                f"{changed[0]} has changed since Numba compiled {function.__name__}, which still "
+                "uses the old one. Run the definitions of that function and of its Problem again"
+            )
 
 
 def comparable(a: str, b: str) -> bool:

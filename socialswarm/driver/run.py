@@ -12,6 +12,7 @@ from ..flow.recorder import trace_size
 from ..problems.problem import as_problem
 from . import engines
 from .budget import PATIENCE, Budget
+from .fingerprints import check_compiled
 from .loop import BatchRun
 from .noise import NoisyRun, check_result, is_noisy
 from .optimizer import Optimizer
@@ -192,6 +193,7 @@ def run(
     if not (callback is None or callable(callback)):
         raise TypeError(f"callback must be callable or None; got {callback!r}")
     engines.check(algorithm, problem, budget, trace)
+    check_compiled(problem)
     if checks.flag("particle_bests", particle_bests):
         check_has_bests(algorithm)
     if isinstance(algorithm, Optimizer) and (callback or diversity):

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..driver import noise
-from ..driver.fingerprints import Fingerprint
+from ..driver.fingerprints import Fingerprint, check_compiled
 from ..driver.progress import progress_bar
 from ..driver.task import Finished
 from ..problems.problem import is_ioh
@@ -40,6 +40,8 @@ class Session:
         record = resuming.combined(earlier, record)
 
         self.code = self._fingerprints()
+        for condition in design.problems:
+            check_compiled(condition.members[0])
         self._refuse_undeclared_noise()
         different = resuming.other_result(earlier, design, lambda: None)
         self._find_state()

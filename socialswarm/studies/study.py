@@ -19,6 +19,7 @@ from ..driver.tracks import TRACKS, check_has_bests
 from ..flow import Trace
 from ..flow.measures import MEASURES
 from ..flow.recorder import trace_size
+from ..swarm import Reseed
 from . import batching, columns
 from .design import Condition, Design, algorithm_conditions, problem_conditions
 from .execution import count_workers
@@ -213,6 +214,12 @@ class Study:
         kinds = {(m.kind, getattr(m, "events", ())): m for m in members}.values()
         largest = max(a.size for a in kinds), max(p.dimensions for p in instances)
         self._check_size(len(self) // self.trials, *largest)
+        for event in (event for each in kinds for event in getattr(each, "events", ())):
+            if isinstance(event, Reseed) and self.trials > 1:
+                raise ValueError(
+                    f"{event} would give all trials the same random numbers, so they would not be "
+                    "independent. Leave it out; for other numbers, change the study's seed"
+                )
         for algorithm in kinds if self.track or self.particle_bests else ():
             check_has_bests(algorithm)
         for algorithm, problem in product(kinds, {p.kind: p for p in instances}.values()):

@@ -135,9 +135,11 @@ class Swarm:
         for name in settings:
             checks.choice("a swarm setting", name, ("graph", *SETTINGS))
         scheduled = isinstance(self.rewire, Schedule) and 1 in self.rewire.adjacencies
-        if scheduled and isinstance(settings.get("graph"), nx.Graph) and "rewire" not in settings:
+        drawn = isinstance(self.rewire, AdaptiveRandom) and not self.adjacency.size
+        graph = settings.get("graph") if "rewire" not in settings else None
+        if (scheduled or drawn) and isinstance(graph, nx.Graph) and graph.size():
             raise ValueError(
-                f"{self.rewire} would take the new graph's place from step 1; pass rewire=None too"
+                f"{self.rewire} would take the new graph's place; pass rewire=None too"
             )
         other = copy.copy(self)
         other._set(settings)

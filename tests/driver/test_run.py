@@ -312,3 +312,19 @@ def test_undeclared_noise_near_the_optimum_alone_gives_no_lucky_result():
     problem = ss.Problem(lambda x: x @ x + (rng.normal() if x @ x < 0.01 else 0), [(-1, 1)] * 2)
     with pytest.raises(ValueError, match=r"was luck.*noisy=True"):
         ss.run(ss.Swarm(ss.topologies.ring(6)), problem, 50, seed=1)
+
+
+def test_a_numba_objective_that_has_frozen_an_old_value_is_refused():
+    offset, swarm = 1.0, ss.Swarm(ss.topologies.ring(3))
+
+    def function(x):
+        return 0 * x[0] + offset
+
+    problem = ss.Problem(ss.njit(function), [(0, 1)])
+    assert [ss.run(swarm, problem, 1, engine="numpy").best_value for _ in range(2)] == [1, 1]
+    offset = 2.0
+    for attempt in (lambda: ss.run(swarm, problem, 1), ss.Study({"a": swarm}, [problem], 1, 1).run):
+        with pytest.raises(ValueError, match="offset has changed since Numba compiled function"):
+            attempt()
+    anew = ss.Problem(ss.njit(function), [(0, 1)])
+    assert ss.run(swarm, anew, 1, engine="numpy").best_value == 2

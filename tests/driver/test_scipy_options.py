@@ -238,3 +238,9 @@ def test_an_unsettled_search_of_bits_is_no_success():
 def test_bad_options(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         search(**options)
+
+
+def test_undeclared_noise_is_not_polished_into_a_lucky_value():
+    rng = np.random.default_rng(1)
+    with pytest.raises(ValueError, match="noisy values"):
+        ss.minimize(lambda x: bowl(x) + rng.normal(), BOX, maxiter=5, polish=True)

@@ -52,7 +52,7 @@ def hub(graph):
             "events": [
                 [],
                 [ss.Silence((5, "x"), at=2), ss.Cut(0, 1, at=3), ss.Connect(0, 3), ss.Remove(2)],
-                [ss.Plant(1, [9, 9, 9], at=2), ss.Withhold(3, 0), ss.Reseed(7, at=5)],
+                [ss.Plant(1, [9, 9, 9], at=2), ss.Withhold(3, 0)],
             ]
         },
     ],
@@ -218,3 +218,11 @@ def test_the_old_default_vmax_resumes_as_a_factors_level(tmp_path):
     for trials in (3, 4):
         design(ss.Binary(), trials=trials).run(tmp_path, engine="numpy")
     assert len(ss.load_results(tmp_path)) == 4
+
+
+def test_reseeding_is_refused_where_trials_would_share_their_numbers(tmp_path):
+    swarms = {"a": ss.Swarm(marked(), events=[ss.Reseed(7, at=5)])}
+    with pytest.raises(ValueError, match="would not be independent"):
+        study(swarms, trials=2)
+    study(swarms, trials=1).run(tmp_path, engine="numpy")
+    assert_replays(ss.load_results(tmp_path))

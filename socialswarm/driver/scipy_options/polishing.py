@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import checks
+from ..noise import is_noisy
 from .restrictions import Restricted
 
 SLACK = 1e-8  # a local search ends on a constraint, and by rounding may end just past it
@@ -15,7 +16,7 @@ SLACK = 1e-8  # a local search ends on a constraint, and by rounding may end jus
 def check_polish(polish: Any, restricted: Restricted) -> None:
     """Refuse a polish that could not work, and a search that could not work without one."""
     problem, polished = restricted.problem, callable(polish) or checks.flag("polish", polish)
-    if polished and (problem.bits or problem.noisy):
+    if polished and (problem.bits or is_noisy(problem)):
         raise ValueError(
             f"polish follows gradients, which {'bit strings' if problem.bits else 'noisy values'} "
             "do not have; leave it False"
