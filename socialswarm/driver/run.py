@@ -12,7 +12,7 @@ from ..flow.recorder import trace_size
 from ..problems.problem import as_problem
 from . import engines
 from .budget import PATIENCE, Budget
-from .fingerprints import check_compiled
+from .fingerprints import Fingerprint, check_compiled
 from .loop import BatchRun
 from .noise import NoisyRun, check_result, is_noisy
 from .optimizer import Optimizer
@@ -210,6 +210,9 @@ def run(
     spreads: list[float] = []
     trajectory: list[np.ndarray] = []
     noisy = is_noisy(problem)
+    own = {name: code for name, code in algorithm.own_code().items() if name in ("rule", "roles")}
+    rules = Fingerprint(own, deep=False)
+    generators = rules.generator_states()
     tracker = Tracker((), np.empty(0), True, 1, noisy) if particle_bests else None
 
     def watch(batch_run: BatchRun) -> bool:
@@ -238,7 +241,12 @@ def run(
         kind = NoisyRun if noisy else BatchRun
         batch_run = kind(batch, problem, seeds, budget, None, on_trace, tracker)
         batch_run.run(watch, every_step=diversity or positions or callback is not None)
-    if not noisy:
+    if not noisy:  # or else the objective may have drawn from the same generator
+        if rules.generator_states() != generators:
+            raise ValueError(
+                "the rule draws random numbers of its own, so no seed could repeat this run. Take "
+                "them from r and u, by setting the rule's draws and particle_draws"
+            )
         check_result(problem, batch_run.position[0], batch_run.cost[0])
     if positions:
         traces[0] = replace(traces[0], trajectory=np.array(trajectory))

@@ -94,6 +94,18 @@ def test_bad_settings(make, message):
         make()
 
 
+def test_a_vector_rule_with_a_generator_of_its_own_is_refused():
+    rng = np.random.default_rng(1)
+
+    @dataclass(frozen=True)
+    class Wayward(ss.VectorRule):
+        def move(self, me, heard, r, u, t):
+            return me.x + rng.random(), me.v, -1
+
+    with pytest.raises(ValueError, match="from r and u"):
+        ss.run(ss.Swarm(nx.path_graph(3), Wayward()), ss.problems.sphere(2), 5, engine="numpy")
+
+
 def test_a_rule_that_changes_its_arguments_is_refused():
     @dataclass(frozen=True)
     class InPlace(ss.Rule):
