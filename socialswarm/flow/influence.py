@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from . import leadership, lineage
-from .recording import Moves, Recording
+from .loops import Loop
+from .recording import BLOCK, Recording
 
 
 class Tally(NamedTuple):
@@ -38,25 +39,73 @@ def merged(parts: Iterable[Tally]) -> Tally:
     return _sum(held)
 
 
-def follows(trace: Recording, first: int, last: int, window: int | None = None) -> Tally:
-    """Count the steps in which each particle followed each other one, or itself.
+def follows(trace: Recording, first: int, last: int) -> Tally:
+    """Count the steps in which each particle followed each other one, or itself."""
+    return merged(tally(*voices(trace, steps, len(steps))) for steps in trace.blocks(first, last))
 
-    With `window`, each run of so many steps is tallied apart, its keys n² above the last one's.
+
+def voices(trace: Recording, steps: range, window: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sum the shares of each pair over each `window` of the steps. Gives keys and sums, unsorted.
+
+    A window's keys are n² above those of the window before.
     """
-    n = len(trace.nodes)
+    n, moves = len(trace.nodes), trace.moves_in(steps)
+    start, source, share = np.empty(0, np.intp), trace.informants.ravel()[moves], None
+    size = len(source)
+    if trace.packed is not None:
+        start, source, _, share = trace.packed
+        start = start[moves.start : moves.stop + 1]
+        size = int(start[-1] - start[0])
+    most = min(size, len(steps) // window * n * n)
+    keys, sums = np.empty(most, np.intp), np.empty(most)
+    shares = np.empty(0) if share is None else share
+    room = keys, sums, np.full(n, -1)
+    count = _sum_voices(start, source, shares, len(steps), window, *room, rounds=size)
+    return keys[:count], sums[:count]
 
-    def count(steps: range) -> Tally:
-        apart = (np.arange(steps.start, steps.stop) - first) // (window or last) * n * n
-        listeners = (apart.repeat(n).reshape(-1, n) + np.arange(n)).ravel()
-        return _pairs(trace, trace.moves_in(steps), listeners)
 
-    return merged(map(count, trace.blocks(first, last)))
+@Loop
+def _sum_voices(
+    start: np.ndarray,
+    source: np.ndarray,
+    share: np.ndarray,
+    steps: int,
+    window: int,
+    keys: np.ndarray,
+    sums: np.ndarray,
+    entry: np.ndarray,
+) -> int:
+    """Fill `keys` and `sums`, and give their number. `entry` is each source's latest place there.
+
+    `start` is empty if each move has one voice, and `share` if a move's voices are equal.
+    """
+    n, count = len(entry), 0
+    for k in range(steps // window):
+        for j in range(n):
+            first_entry = count
+            for move in range(k * window * n + j, (k + 1) * window * n, n):
+                low = start[move] if len(start) else move
+                high = start[move + 1] if len(start) else move + 1
+                equal = 1 / (high - low) if high > low + 1 else 1.0
+                for voice in range(low, high):
+                    i = source[voice]
+                    if i >= 0:
+                        if entry[i] < first_entry:
+                            entry[i], keys[count], sums[count] = count, (k * n + i) * n + j, 0.0
+                            count += 1
+                        sums[entry[i]] += share[voice] if len(share) else equal
+    return count
 
 
 def fruitful(trace: Recording, first: int, last: int) -> Tally:
     """Count the same as `follows`, for only the moves that made a discovery."""
-    found = map(trace.found_in, trace.blocks(first, last))
-    return merged(_pairs(trace, moves, trace.events.particle[ids]) for ids, moves in found)
+
+    def count(steps: range) -> Tally:
+        ids, moves = trace.found_in(steps)
+        heard = trace.voices_of(moves)
+        return tally(_keys(trace, heard.source, heard.each(trace.events.particle[ids])), heard.share)
+
+    return merged(map(count, trace.blocks(first, last)))
 
 
 def exerted(counts: Tally, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -79,9 +128,16 @@ def ancestral(trace: Recording, first: int, last: int) -> np.ndarray:
 
 def stood(trace: Recording, first: int, last: int) -> tuple[Tally, bool]:
     """Count the steps in which each edge stood, and say whether any graph was directed."""
-    n, graphs = np.intp(len(trace.nodes)), trace.graphs_during(first, last)
-    counts = (tally(w.sources * n + w.targets, np.full(len(w.sources), len(t))) for w, t in graphs)
-    return merged(counts), any(graph.directed for graph, _ in graphs)
+    graphs = trace.graphs_during(first, last)
+    many = max(1, BLOCK // max([1, *(graph.size for graph, _ in graphs)]))
+
+    def count(start: int) -> Tally:
+        some = graphs[start : start + many]
+        sources, targets = zip(*((graph.sources, graph.targets) for graph, _ in some), strict=True)
+        steps = np.array([len(steps) for _, steps in some], float).repeat(list(map(len, sources)))
+        return tally(_keys(trace, np.concatenate(sources), np.concatenate(targets)), steps)
+
+    return merged(map(count, range(0, len(graphs), many))), any(g.directed for g, _ in graphs)
 
 
 def edge_use(trace: Recording, first: int, last: int, counts: Tally) -> tuple[np.ndarray, ...]:
@@ -105,12 +161,8 @@ def totals_at(counts: Tally, keys: np.ndarray) -> np.ndarray:
     return counts.totals[at] * (counts.keys[at] == keys)
 
 
-def _pairs(trace: Recording, moves: Moves, listeners: np.ndarray) -> Tally:
-    """Tally the voices of some moves. `listeners` holds each move's part of the key."""
-    heard = trace.voices_of(moves)
-    keys = np.multiply(heard.source, len(trace.nodes), dtype=np.intp)
-    keys += heard.each(listeners)
-    return tally(keys, heard.share)
+def _keys(trace: Recording, sources: np.ndarray, listeners: np.ndarray) -> np.ndarray:
+    return sources * np.intp(len(trace.nodes)) + listeners
 
 
 def _sum(parts: list[Tally]) -> Tally:

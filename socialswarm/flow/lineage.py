@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .loops import Loop
 from .recording import NOBODY, UNKNOWN, Recording
 
 
@@ -71,12 +72,12 @@ def inherit(trace: Recording, line: np.ndarray) -> np.ndarray:
     """
     place = np.full(len(trace.costs) + 2, -1, trace.parents.dtype)  # the last two: -2 and -1
     place[line] = np.arange(len(line))
+    t = trace.events.iteration
     if trace.packed is None:
-        up = trace.parents.copy()
-        up[line] = line
-        return place.take(_roots(up))
-    for links in _links_after(trace, line[0]):
-        _pass_on(place, links.child, links.guide)
+        _pass_on(place, np.arange(len(t)), trace.parents, t, rounds=len(t))
+    else:
+        for links in _links_after(trace, line[0]):
+            _pass_on(place, links.child, links.guide, t, rounds=len(links.child))
     return place[:-2]
 
 
@@ -144,28 +145,22 @@ def _roots(up: np.ndarray) -> np.ndarray:
     return up[:-2]
 
 
-def _pass_on(place: np.ndarray, child: np.ndarray, guide: np.ndarray) -> None:
+@Loop
+def _pass_on(place: np.ndarray, child: np.ndarray, guide: np.ndarray, t: np.ndarray) -> None:
     """Raise each child's place to the highest among its guides, their guides and so on.
 
-    This is a search for shortest paths. Links cost nothing, and one more node leads to each
-    child, at a cost that is the lower the higher its place is so far.
+    Within a step a guide can have a higher id than its child. Such a step is gone through again.
     """
-    from scipy.sparse import csgraph, csr_array
-
-    if not len(child):
-        return
-    low, high = child[0], child[-1] + 1
-    outside = np.flatnonzero((guide < low) | (guide >= high))  # their places are final
-    np.maximum.at(place, child[outside], place[guide[outside]])
-    size, top = high - low, place.max() + 1
-    placed = np.flatnonzero(place[low:high] >= 0)
-    costs = np.zeros(len(child) + len(placed))
-    costs[len(child) :] = top - place[low + placed]
-    tails = np.concatenate([guide - low, np.full(len(placed), size)], dtype=np.int32)
-    heads = np.concatenate([child - low, placed], dtype=np.int32)
-    tails[outside] = size + 1  # a node that is never reached
-    graph = csr_array((costs, (tails, heads)), (size + 2, size + 2))
-    place[low:high] = top - csgraph.dijkstra(graph, indices=size)[:size].clip(max=top + 1)
+    start = 0
+    while start < len(child):
+        k, step, ahead, raised = start, t[child[start]], False, False
+        while k < len(child) and t[child[k]] == step:
+            ahead |= guide[k] > child[k]
+            if place[guide[k]] > place[child[k]]:
+                place[child[k]], raised = place[guide[k]], True
+            k += 1
+        if not (ahead and raised):
+            start = k
 
 
 def _links_after(trace: Recording, discovery: int) -> Iterator[Links]:

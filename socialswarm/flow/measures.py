@@ -14,6 +14,7 @@ import numpy as np
 
 from ..swarm.search_space import spatial_diversity
 from . import influence, lineage
+from .loops import Loop
 from .trace import Trace
 
 
@@ -31,15 +32,14 @@ def spread_speed(trace: Trace) -> float:
         lineage.check_known(trace, line[0])
     except lineage.UnknownDescent:
         return np.nan
-    return _speed(trace, line, lineage.inherit(trace, line))
+    return _speed(trace, line, lineage.inherit(trace, line).astype(float))
 
 
 def catch_up_speed(trace: Trace) -> float:
     """Give the same mean of 1 / delay for every record, until others were at least as good."""
     if not len(trace.records):
         return np.nan
-    matched = np.searchsorted(-trace.costs[trace.records], -trace.costs, "right") - 1
-    return _speed(trace, trace.records, matched)
+    return _speed(trace, trace.records, -trace.costs)
 
 
 def influence_gini(trace: Trace) -> float:
@@ -73,18 +73,36 @@ def final_diversity(trace: Trace) -> float:
         return float(spatial_diversity(trace.positions.astype(float)))
 
 
-def _speed(trace: Trace, line: np.ndarray, place: np.ndarray) -> float:
-    """Give the mean of 1 / delay, where discovery d takes `line` up to `place[d]` to its finder."""
+def _speed(trace: Trace, line: np.ndarray, level: np.ndarray) -> float:
+    """Give the mean of 1 / delay for the discoveries in `line`, whose `level` must rise.
+
+    One of them reaches a particle when that makes a discovery of at least its level.
+    """
     (t, i, _, _), n = trace.events, len(trace.nodes)
     if n == 1:
         return np.nan
-    arrival = np.full((len(line) + 1, n), np.inf)  # the last row takes the places of -1
-    np.minimum.at(arrival.ravel(), place * np.intp(n) + i, t.astype(float))
-    delay = np.minimum.accumulate(arrival[-2::-1], out=arrival[-2::-1])[::-1]
-    delay -= t[line, None]
-    delay[np.arange(len(line)), i[line]] = np.inf
-    speed = np.reciprocal(np.maximum(delay, 1, out=delay), out=delay)
-    return float(speed.sum() / (len(line) * (n - 1)))
+    speeds, pairs = np.zeros(n), len(line) * (n - 1)
+    _add_speeds(t, i, level, line, np.zeros(n, int), speeds, rounds=len(t) + pairs)
+    return float(speeds.sum() / pairs)
+
+
+@Loop
+def _add_speeds(
+    t: np.ndarray,
+    finder: np.ndarray,
+    level: np.ndarray,
+    line: np.ndarray,
+    reached: np.ndarray,
+    speeds: np.ndarray,
+) -> None:
+    """Sum 1 / delay by particle. `reached` counts the discoveries in `line` that each has had."""
+    for d, i in enumerate(finder):
+        k, speed = reached[i], 0.0
+        while k < len(line) and level[line[k]] <= level[d]:
+            speed += (finder[line[k]] != i) / max(1, t[d] - t[line[k]])
+            k += 1
+        reached[i] = k
+        speeds[i] += speed
 
 
 MEASURES: dict[str, Callable[[Trace], float]] = {

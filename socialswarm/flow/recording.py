@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 
 from ..swarm.adjacency import Adjacency, Attributes, spans
+from .loops import Loop
 
 NOBODY, UNKNOWN = -1, -2  # in place of a particle, a discovery's id or its tag
 INTERVENTIONS = ("silenced", "removed", "withheld", "reseeded")
@@ -135,10 +136,10 @@ class Recording:
         a circle. What came first is then unknown.
         """
         guides, t = self.ids(tags), self.events.iteration
-        within = np.flatnonzero((t.take(guides) == t.take(children)) & (guides >= 0))
-        if (guides[within] >= children[within]).any():
+        if (guides >= children).any():
             from scipy.sparse import csgraph, csr_array
 
+            within = np.flatnonzero((t.take(guides) == t.take(children)) & (guides >= 0))
             ends = np.array([children[within], guides[within]])
             a, b = ends = (ends - ends.min()).astype(np.int32)
             graph = csr_array((np.ones(len(a)), (a, b)), (ends.max() + 1,) * 2)
@@ -220,7 +221,13 @@ class Recording:
 
 def tags_of(finders: np.ndarray, n: int) -> np.ndarray:
     """Give each discovery's tag, from the finders of all discoveries in order."""
-    count, tags = np.bincount(finders, minlength=n), np.empty(len(finders), np.intp)
-    first = (np.arange(n) - (count.cumsum() - count) * n).repeat(count)
-    tags[np.argsort(finders, kind="stable")] = first + np.arange(0, len(finders) * n, n)
+    tags = np.empty(len(finders), np.intp)
+    _number(finders, np.arange(n), tags, rounds=len(tags))
     return tags
+
+
+@Loop
+def _number(finders: np.ndarray, next_tag: np.ndarray, tags: np.ndarray) -> None:
+    for discovery, finder in enumerate(finders):
+        tags[discovery] = next_tag[finder]
+        next_tag[finder] += len(next_tag)
