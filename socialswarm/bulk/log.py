@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..flow.packing import index_type
 from ..flow.recorder import Recorder, Voices
 
 
@@ -55,9 +56,16 @@ class Log(NamedTuple):
 
     def record(self, recorders: Sequence[Recorder | None], start: int, stop: int) -> None:
         """Hand the steps from `start` to before `stop` to each trial's recorder."""
-        shape = len(recorders), self.steps, -1
-        costs, informants, tags, improved, copied = (a.reshape(shape) for a in self[:5])
-        n, steps = costs.shape[2], slice(start, stop)
+        shape, steps = (len(recorders), self.steps, -1), slice(start, stop)
+        costs, informants, tags, improved, copied = (a.reshape(shape)[:, steps] for a in self[:5])
+        n = costs.shape[2]
+        informants = informants.astype(index_type(n))
+        (found,) = improved.ravel().nonzero()
+        turns = found // n  # this and a product are several times as quick as divmod
+        t = turns - turns // (stop - start) * (stop - start) + (self.first + start)
+        t, i = t.astype(np.int32), (found - turns * n).astype(informants.dtype)
+        values, planted, copies = costs.take(found), np.zeros(len(t), bool), copied.take(found)
+        firsts = found.searchsorted(np.arange(len(recorders) + 1) * costs[0].size).tolist()
         moves, sources, heard, weights = self._voices()
         rank = moves * n + sources
         if (rank[1:] < rank[:-1]).any():
@@ -66,10 +74,8 @@ class Log(NamedTuple):
         for k, recorder in enumerate(recorders):
             if recorder is None:
                 continue
-            (found,) = improved[k, steps].ravel().nonzero()
-            s, i = np.divmod(found, n)
-            values, copies = (a[k, steps].ravel()[found] for a in (costs, copied))
-            recorder.discover(s + (self.first + start), i, values, np.zeros(len(i), bool), copies)
+            own = slice(firsts[k], firsts[k + 1])
+            recorder.discover(t[own], i[own], values[own], planted[own], copies[own])
             voices = None
             if len(self.voice_moves):
                 ends = (k * self.steps + np.array([start, stop])) * n
@@ -78,7 +84,7 @@ class Log(NamedTuple):
                 shares = weights[e] / np.bincount(move, weights[e])[move]
                 voices = Voices(move, sources[e], heard[e], shares)
             if self.first > 0:
-                recorder.move(informants[k, steps], tags[k, steps], voices)
+                recorder.move(informants[k], tags[k], voices)
 
     def _voices(self) -> tuple[np.ndarray, ...]:
         arrays = self.voice_moves, self.voice_sources, self.voice_tags, self.voice_weights

@@ -20,7 +20,7 @@ class Tally(NamedTuple):
 
 def tally(keys: np.ndarray, amounts: np.ndarray | None = None) -> Tally:
     """Sum the amounts by key, or count the keys."""
-    if len(keys) and keys.max() < 8 * len(keys):
+    if len(keys) and keys.max() < 8 * len(keys) + 2**14:
         totals = np.bincount(keys, amounts)
         keys = np.flatnonzero(totals != 0)
         return Tally(keys, totals[keys].astype(float))
@@ -50,7 +50,7 @@ def voices(trace: Recording, steps: range, window: int) -> tuple[np.ndarray, np.
     A window's keys are n² above those of the window before.
     """
     n, moves = len(trace.nodes), trace.moves_in(steps)
-    start, source, share = np.empty(0, np.intp), trace.informants.ravel()[moves], None
+    start, source, share = None, trace.informants.ravel()[moves], None
     size = len(source)
     if trace.packed is not None:
         start, source, _, share = trace.packed
@@ -58,42 +58,45 @@ def voices(trace: Recording, steps: range, window: int) -> tuple[np.ndarray, np.
         size = int(start[-1] - start[0])
     most = min(size, len(steps) // window * n * n)
     keys, sums = np.empty(most, np.intp), np.empty(most)
-    shares = np.empty(0) if share is None else share
-    room = keys, sums, np.full(n, -1)
-    count = _sum_voices(start, source, shares, len(steps), window, *room, rounds=size)
+    room = keys, sums, np.full((min(n, 32), n), -1)
+    count = _sum_voices(start, source, share, len(steps), window, *room, rounds=size)
     return keys[:count], sums[:count]
 
 
 @Loop
 def _sum_voices(
-    start: np.ndarray,
+    start: np.ndarray | None,
     source: np.ndarray,
-    share: np.ndarray,
+    share: np.ndarray | None,
     steps: int,
     window: int,
     keys: np.ndarray,
     sums: np.ndarray,
     entry: np.ndarray,
 ) -> int:
-    """Fill `keys` and `sums`, and give their number. `entry` is each source's latest place there.
+    """Fill `keys` and `sums`, and give their number.
 
-    `start` is empty if each move has one voice, and `share` if a move's voices are equal.
+    `start` is None if each move has one voice, and `share` if a move's voices are equal.
+    Listeners are taken a few at a time: `entry` holds each pair's latest place, a row a listener.
     """
-    n, count = len(entry), 0
+    (few, n), count = entry.shape, 0
     for k in range(steps // window):
-        for j in range(n):
+        for group in range(0, n, few):
             first_entry = count
-            for move in range(k * window * n + j, (k + 1) * window * n, n):
-                low = start[move] if len(start) else move
-                high = start[move + 1] if len(start) else move + 1
-                equal = 1 / (high - low) if high > low + 1 else 1.0
-                for voice in range(low, high):
-                    i = source[voice]
-                    if i >= 0:
-                        if entry[i] < first_entry:
-                            entry[i], keys[count], sums[count] = count, (k * n + i) * n + j, 0.0
-                            count += 1
-                        sums[entry[i]] += share[voice] if len(share) else equal
+            for step in range(k * window, (k + 1) * window):
+                for row in range(min(few, n - group)):
+                    move = step * n + group + row
+                    low = move if start is None else start[move]
+                    high = move + 1 if start is None else start[move + 1]
+                    equal = 1 / (high - low) if high > low + 1 else 1.0
+                    for voice in range(low, high):
+                        i = source[voice]
+                        if i < 0:
+                            continue
+                        if entry[row, i] < first_entry:
+                            keys[count], sums[count] = (k * n + i) * n + group + row, 0.0
+                            entry[row, i], count = count, count + 1
+                        sums[entry[row, i]] += equal if share is None else share[voice]
     return count
 
 
@@ -157,7 +160,7 @@ def totals_at(counts: Tally, keys: np.ndarray) -> np.ndarray:
     """Look up the totals of some keys; 0 for those that do not occur."""
     if not len(counts.keys):
         return np.zeros(len(keys))
-    at = np.searchsorted(counts.keys, keys).clip(max=len(counts.keys) - 1)
+    at = counts.keys[:-1].searchsorted(keys)
     return counts.totals[at] * (counts.keys[at] == keys)
 
 

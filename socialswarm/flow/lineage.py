@@ -37,13 +37,19 @@ class Links(NamedTuple):
 
 def chain(trace: Recording, discovery: int) -> np.ndarray:
     """Give a discovery's parent, that one's parent and so on: the oldest first, itself last."""
-    ids, parents, at = [], trace.parents.data, int(discovery)
+    ids = np.empty(len(trace.parents), np.intp)
+    ids = ids[: _climb(trace.parents, int(discovery), ids, rounds=trace.iterations)][::-1].copy()
+    if trace.parents[ids[0]] == UNKNOWN:
+        raise UnknownDescent(f"the ancestry of discovery {discovery}", ids[0])
+    return ids
+
+
+@Loop
+def _climb(parents: np.ndarray, at: int, ids: np.ndarray) -> int:
+    count = 0
     while at >= 0:
-        ids.append(at)
-        at = parents[at]
-    if at == UNKNOWN:
-        raise UnknownDescent(f"the ancestry of discovery {discovery}", ids[-1])
-    return np.array(ids[::-1], np.intp)
+        ids[count], at, count = at, parents[at], count + 1
+    return count
 
 
 def origins(trace: Recording) -> np.ndarray:

@@ -32,13 +32,13 @@ class Loop:
                 # A memory view gives Python's own numbers, which are quick and cannot overflow.
                 views = (a.data if isinstance(a, np.ndarray) else a for a in arguments)
                 return self._function(*views)
-            self._compiled[kinds] = _on_disk(self._function, kinds).bound_to(*arguments)
+            self._compiled[kinds] = _cached(self._function, kinds).bound_to(*arguments)
         return self._compiled[kinds](*arguments)
 
     def _worth_compiling(self, kinds: tuple[Any, ...]) -> bool:
-        if _spent < LOAD_NUMBA and "socialswarm.bulk.compiled" not in sys.modules:
+        if _spent < LOAD_NUMBA and "numba" not in sys.modules:
             return False
-        return _spent >= COMPILE or _on_disk(self._function, kinds).is_ready
+        return _spent >= COMPILE or _is_on_disk(self._function, kinds)
 
 
 def _kind(argument: Any) -> Any:
@@ -49,8 +49,12 @@ def _kind(argument: Any) -> Any:
     return type(argument)
 
 
-@cache
-def _on_disk(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
+def _cached(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
     from .disk_cache import CachedFunction
 
     return CachedFunction(function, repr(kinds), boundscheck=True)
+
+
+@cache
+def _is_on_disk(function: Callable[..., Any], kinds: tuple[Any, ...]) -> bool:
+    return _cached(function, kinds).is_ready

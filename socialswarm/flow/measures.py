@@ -32,14 +32,16 @@ def spread_speed(trace: Trace) -> float:
         lineage.check_known(trace, line[0])
     except lineage.UnknownDescent:
         return np.nan
-    return _speed(trace, line, lineage.inherit(trace, line).astype(float))
+    return _speed(trace, line, lineage.inherit(trace, line))
 
 
 def catch_up_speed(trace: Trace) -> float:
     """Give the same mean of 1 / delay for every record, until others were at least as good."""
     if not len(trace.records):
         return np.nan
-    return _speed(trace, trace.records, -trace.costs)
+    matched = np.full(len(trace.costs), -1, np.int32)
+    _match(trace.costs[trace.records], trace.costs, matched, rounds=4 * len(matched))
+    return _speed(trace, trace.records, matched)
 
 
 def influence_gini(trace: Trace) -> float:
@@ -54,7 +56,7 @@ def influence_gini(trace: Trace) -> float:
 def unused_edge_share(trace: Trace) -> float:
     """Give the share of the graph's edges along which nobody ever followed."""
     _, used = influence.edge_use(trace, 1, trace.iterations, trace._follows)
-    return float(np.mean(~used)) if len(used) else np.nan
+    return np.count_nonzero(~used) / len(used) if len(used) else np.nan
 
 
 def leader_changes(trace: Trace) -> float:
@@ -73,36 +75,41 @@ def final_diversity(trace: Trace) -> float:
         return float(spatial_diversity(trace.positions.astype(float)))
 
 
-def _speed(trace: Trace, line: np.ndarray, level: np.ndarray) -> float:
-    """Give the mean of 1 / delay for the discoveries in `line`, whose `level` must rise.
-
-    One of them reaches a particle when that makes a discovery of at least its level.
-    """
+def _speed(trace: Trace, line: np.ndarray, place: np.ndarray) -> float:
+    """Give the mean of 1 / delay, where discovery d takes `line` up to `place[d]` to its finder."""
     (t, i, _, _), n = trace.events, len(trace.nodes)
     if n == 1:
         return np.nan
-    speeds, pairs = np.zeros(n), len(line) * (n - 1)
-    _add_speeds(t, i, level, line, np.zeros(n, int), speeds, rounds=len(t) + pairs)
-    return float(speeds.sum() / pairs)
+    arrival = np.full((len(line) + 2, n), np.inf)  # the last row takes the places of -1
+    total = _sum_speeds(t, i, line, place, arrival, rounds=len(t) + arrival.size)
+    return total / (len(line) * (n - 1))
 
 
 @Loop
-def _add_speeds(
-    t: np.ndarray,
-    finder: np.ndarray,
-    level: np.ndarray,
-    line: np.ndarray,
-    reached: np.ndarray,
-    speeds: np.ndarray,
-) -> None:
-    """Sum 1 / delay by particle. `reached` counts the discoveries in `line` that each has had."""
-    for d, i in enumerate(finder):
-        k, speed = reached[i], 0.0
-        while k < len(line) and level[line[k]] <= level[d]:
-            speed += (finder[line[k]] != i) / max(1, t[d] - t[line[k]])
-            k += 1
-        reached[i] = k
-        speeds[i] += speed
+def _sum_speeds(
+    t: np.ndarray, finder: np.ndarray, line: np.ndarray, place: np.ndarray, arrival: np.ndarray
+) -> float:
+    for d in range(len(t) - 1, -1, -1):  # so that the earliest stays
+        arrival[place[d], finder[d]] = t[d]
+    total = 0.0
+    for k in range(len(line) - 1, -1, -1):
+        found, own, speeds = t[line[k]], finder[line[k]], 0.0
+        for i in range(arrival.shape[1]):
+            arrival[k, i] = first = min(arrival[k, i], arrival[k + 1, i])
+            speeds += (i != own) / max(1.0, first - found)
+        total += speeds
+    return total
+
+
+@Loop
+def _match(records: np.ndarray, costs: np.ndarray, matched: np.ndarray) -> None:
+    """Bisect the falling `records` for the last one that each cost is as good as."""
+    left = len(records) + 1
+    while left > 1:
+        half = left // 2
+        for d, cost in enumerate(costs):
+            matched[d] += half * (cost <= records[matched[d] + half])
+        left -= half
 
 
 MEASURES: dict[str, Callable[[Trace], float]] = {

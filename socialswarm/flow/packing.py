@@ -16,10 +16,15 @@ class Voices(NamedTuple):
     share: np.ndarray
 
 
+def index_type(highest: int) -> np.dtype:
+    """Give the smallest signed type that holds the numbers up to `highest`."""
+    return np.min_scalar_type(-highest - 1)
+
+
 def narrowed(tags: Any) -> np.ndarray:
     """Copy tags into the smallest type that holds them."""
     tags = np.asarray(tags)
-    return tags.astype(np.min_scalar_type(-int(tags.max(initial=0)) - 1))
+    return tags.astype(index_type(int(tags.max(initial=0))))
 
 
 def pack(voices: Voices, informants: np.ndarray) -> PackedVoices:

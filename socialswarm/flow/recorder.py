@@ -8,7 +8,7 @@ import numpy as np
 from ..problems import Problem
 from ..swarm import Swarm
 from ..swarm.adjacency import Adjacency
-from .packing import Voices, joined, narrowed, pack
+from .packing import Voices, index_type, joined, narrowed, pack
 from .recording import INTERVENTIONS, Events, PackedVoices
 from .trace import Trace
 
@@ -27,12 +27,13 @@ def trace_size(iterations: float, swarm: Any) -> float:
 class Recorder:
     """Keeps the discoveries, moves, graphs and interventions of one trial.
 
-    Arrays are copied, so an engine may use its own again. `Recording` explains tags.
+    An engine must not change an array that it has handed over. `Recording` explains tags.
     """
 
     def __init__(self, swarm: Swarm, problem: Problem, seed: int) -> None:
         self.swarm, self.problem, self.seed = swarm, problem, seed
-        self._index = np.min_scalar_type(-swarm.size - 1)
+        self._index = index_type(swarm.size)
+        self._kinds: tuple[Any, ...] = np.int32, self._index, float, bool, bool
         self._adjacencies = [(1, swarm.adjacency)]
         self._found: list[tuple[np.ndarray, ...]] = []
         self._moves: list[tuple[np.ndarray, np.ndarray]] = []
@@ -48,15 +49,15 @@ class Recorder:
         its finder heard from its informant, another particle.
         """
         columns = iterations, particles, costs, planted, copied
-        self._found.append(tuple(map(np.array, columns, self._kinds)))
+        self._found.append(tuple(map(np.asarray, columns, self._kinds)))
 
     def move(self, informants: Any, tags: Any, voices: Voices | None = None) -> None:
         """Record the next steps, a row each: who told each particle its main best, and which.
 
         `voices` lists all the bests that each move used, if that can be more than the one.
         """
-        informants = np.array(informants, self._index)
-        self._moves.append((informants, narrowed(tags)))
+        informants = np.asarray(informants, self._index)
+        self._moves.append((informants, np.asarray(tags)))
         if voices is not None:
             self._voices.append(pack(voices, informants))
 
@@ -95,7 +96,7 @@ class Recorder:
         return Trace(
             nodes=self.swarm.nodes,
             informants=informants,
-            tags=tags,
+            tags=narrowed(tags),
             events=Events(t[order], i[order], self.problem.sign * cost[order], planted[order]),
             adjacencies=tuple(dict(self._adjacencies).items()),
             positions=positions,
@@ -107,7 +108,3 @@ class Recorder:
             node_data=self.swarm.adjacency.node_data,
             **notes,
         )
-
-    @property
-    def _kinds(self) -> tuple[Any, ...]:
-        return np.int32, self._index, float, bool, bool
