@@ -41,14 +41,18 @@ def merged(parts: Iterable[Tally]) -> Tally:
 
 def follows(trace: Recording, first: int, last: int) -> Tally:
     """Count the steps in which each particle followed each other one, or itself."""
-    return merged(tally(*voices(trace, steps, len(steps))) for steps in trace.blocks(first, last))
+    return merged(_voices(trace, steps, len(steps), False) for steps in trace.blocks(first, last))
 
 
-def voices(trace: Recording, steps: range, window: int) -> tuple[np.ndarray, np.ndarray]:
-    """Sum the shares of each pair over each `window` of the steps. Gives keys and sums, unsorted.
+def mutual(trace: Recording, steps: range, window: int) -> Tally:
+    """Count the same for each pair i <= j either way, and for each `window` of the steps apart.
 
     A window's keys are n² above those of the window before.
     """
+    return _voices(trace, steps, window, True)
+
+
+def _voices(trace: Recording, steps: range, window: int, either_way: bool) -> Tally:
     n, moves = len(trace.nodes), trace.moves_in(steps)
     start, source, share = None, trace.informants.ravel()[moves], None
     size = len(source)
@@ -57,10 +61,10 @@ def voices(trace: Recording, steps: range, window: int) -> tuple[np.ndarray, np.
         start = start[moves.start : moves.stop + 1]
         size = int(start[-1] - start[0])
     most = min(size, len(steps) // window * n * n)
-    keys, sums = np.empty(most, np.intp), np.empty(most)
-    room = keys, sums, np.full((min(n, 32), n), -1)
-    count = _sum_voices(start, source, share, len(steps), window, *room, rounds=size)
-    return keys[:count], sums[:count]
+    keys, sums, entry = np.empty(most, np.intp), np.empty(most), np.full((min(n, 32), n), -1)
+    how = len(steps), window, either_way
+    count = _sum_voices(start, source, share, *how, keys, sums, entry, rounds=size)
+    return tally(keys[:count], sums[:count])
 
 
 @Loop
@@ -70,11 +74,12 @@ def _sum_voices(
     share: np.ndarray | None,
     steps: int,
     window: int,
+    either_way: bool,
     keys: np.ndarray,
     sums: np.ndarray,
     entry: np.ndarray,
 ) -> int:
-    """Fill `keys` and `sums`, and give their number.
+    """Fill `keys` and `sums` for each window, source and listener, and give their number.
 
     `start` is None if each move has one voice, and `share` if a move's voices are equal.
     Listeners are taken a few at a time: `entry` holds each pair's latest place, a row a listener.
@@ -85,18 +90,19 @@ def _sum_voices(
             first_entry = count
             for step in range(k * window, (k + 1) * window):
                 for row in range(min(few, n - group)):
-                    move = step * n + group + row
+                    j, move = group + row, step * n + group + row
                     low = move if start is None else start[move]
-                    high = move + 1 if start is None else start[move + 1]
-                    equal = 1 / (high - low) if high > low + 1 else 1.0
-                    for voice in range(low, high):
-                        i = source[voice]
+                    voices = 1 if start is None else start[move + 1] - low
+                    for voice in range(voices):
+                        i = source[low + voice]
                         if i < 0:
                             continue
-                        if entry[row, i] < first_entry:
-                            keys[count], sums[count] = (k * n + i) * n + group + row, 0.0
-                            entry[row, i], count = count, count + 1
-                        sums[entry[row, i]] += equal if share is None else share[voice]
+                        at = entry[row, i]
+                        if at < first_entry:
+                            at = entry[row, i] = count
+                            pair = j * n + i if either_way and j < i else i * n + j
+                            keys[at], sums[at], count = k * n * n + pair, 0.0, count + 1
+                        sums[at] += 1 / voices if share is None else share[low + voice]
     return count
 
 

@@ -162,8 +162,8 @@ def _pass_on(place: np.ndarray, child: np.ndarray, guide: np.ndarray, t: np.ndar
         k, step, ahead, raised = start, t[child[start]], False, False
         while k < len(child) and t[child[k]] == step:
             ahead |= guide[k] > child[k]
-            if place[guide[k]] > place[child[k]]:
-                place[child[k]], raised = place[guide[k]], True
+            own, told = place[child[k]], place[guide[k]]
+            place[child[k]], raised = max(own, told), raised | (told > own)
             k += 1
         if not (ahead and raised):
             start = k

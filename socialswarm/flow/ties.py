@@ -6,7 +6,7 @@ maximum spanning forest. So an area under the curve of components is a sum over 
 
 import numpy as np
 
-from .influence import tally, voices
+from .influence import mutual
 from .loops import Loop
 from .recording import Recording
 
@@ -27,28 +27,27 @@ def _forest_weight(
     """Sum the thresholds up to which the forests' ties stand, scaled to 1 at most."""
     n, windows, total = len(trace.nodes), (last - first + 1) // window, 0.0
     for steps in trace.blocks(first, first + windows * window - 1, multiple=window):
-        keys, shares = voices(trace, steps, window)
-        k, i, j = np.unravel_index(keys, (windows, n, n))
-        pairs = (k * n + np.minimum(i, j)) * n + np.maximum(i, j)
-        keys, weights = tally(pairs[i != j], shares[i != j])
+        keys, weights = mutual(trace, steps, window)
         order = weights.argsort()
         keys, weights, count = keys[order], weights[order], len(steps) // window
         if as_oliveira:
             weights = weights.round(9)  # sums of shares that are equal must count as one weight
-            _as_oliveira(keys // n**2, weights, np.full((count, 3), -1.0), rounds=len(keys))
+            _as_oliveira(keys, weights, n, np.full((count, 3), -1.0), rounds=len(keys))
         total += _kruskal(keys, weights, n, np.arange(count * n), rounds=3 * len(keys))
     return total / (2 * window * n * windows)
 
 
 @Loop
-def _as_oliveira(windows: np.ndarray, weights: np.ndarray, levels: np.ndarray) -> None:
+def _as_oliveira(keys: np.ndarray, weights: np.ndarray, n: int, levels: np.ndarray) -> None:
     """Turn rising weights into the thresholds up to which those ties stand on the authors' curve.
 
     Their curve has a point at each weight that occurs, starts at the lowest, and changes halfway
     between two points. `levels` holds each window's lowest, previous and present weight.
     """
-    for tie, k in enumerate(windows):
-        weight = weights[tie]
+    for tie, weight in enumerate(weights):
+        k, pair = divmod(keys[tie], n * n)
+        if pair % (n + 1) == 0:  # following oneself is no tie
+            continue
         if levels[k, 0] < 0:
             levels[k, 0] = levels[k, 1] = levels[k, 2] = weight
         elif weight > levels[k, 2]:
