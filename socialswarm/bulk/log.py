@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..flow.packing import index_type
+from ..flow.packing import index_type, narrowed
 from ..flow.recorder import Recorder, Voices
 
 
@@ -59,7 +59,7 @@ class Log(NamedTuple):
         shape, steps = (len(recorders), self.steps, -1), slice(start, stop)
         costs, informants, tags, improved, copied = (a.reshape(shape)[:, steps] for a in self[:5])
         n = costs.shape[2]
-        informants = informants.astype(index_type(n))
+        informants, tags = informants.astype(index_type(n)), narrowed(tags)
         (found,) = improved.ravel().nonzero()
         turns = found // n  # this and a product are several times as quick as divmod
         t = turns - turns // (stop - start) * (stop - start) + (self.first + start)

@@ -22,9 +22,9 @@ def index_type(highest: int) -> np.dtype:
 
 
 def narrowed(tags: Any) -> np.ndarray:
-    """Copy tags into the smallest type that holds them."""
+    """Give tags in the smallest type that holds them."""
     tags = np.asarray(tags)
-    return tags.astype(index_type(int(tags.max(initial=0))))
+    return tags.astype(index_type(int(tags.max(initial=0))), copy=False)
 
 
 def pack(voices: Voices, informants: np.ndarray) -> PackedVoices:
