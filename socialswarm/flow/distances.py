@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..swarm.adjacency import Adjacency
+from .loops import Loop
 
 Graphs = Sequence[tuple[Adjacency, range]]  # each graph in turn, with the steps taken on it
 
@@ -72,27 +73,46 @@ def _speeds(graphs: Graphs, targets: np.ndarray) -> np.ndarray:
     from scipy.sparse import csgraph
 
     graph, steps = graphs[-1]
-    needed = csgraph.dijkstra(_matrix(graph).T, indices=targets, unweighted=True).T.copy()
+    needed = csgraph.dijkstra(_matrix(graph).T, indices=targets, unweighted=True)
+    needed = np.ascontiguousarray(needed.T, np.float32)  # which holds whole numbers exactly
     itself = targets, np.arange(len(targets))
-
-    def speed(needed: np.ndarray) -> np.ndarray:
-        return np.reciprocal(needed, out=np.zeros_like(needed), where=needed > 0).sum(axis=1)
-
-    total = len(steps) * speed(needed)
+    later, speed = np.empty_like(needed), np.empty(len(needed))
+    _sum_reciprocals(needed, speed, rounds=needed.size)
+    total = len(steps) * speed
     for graph, steps in reversed(graphs[:-1]):
-        order = np.argsort(graph.sources, kind="stable")
-        tellers, starts = np.unique(graph.sources[order], return_index=True)
+        edges = graph.sources, graph.targets
         for left in range(len(steps), 0, -1):
-            later, needed = needed, needed + 1
-            if len(order):
-                onward = np.minimum.reduceat(needed[graph.targets[order]], starts)
-                needed[tellers] = np.minimum(needed[tellers], onward)
+            later, needed = needed, later
+            np.copyto(needed, later)
+            _look_one_hop_on(*edges, later, needed, rounds=graph.size * len(targets))
+            needed += 1
             needed[itself] = 0
+            _sum_reciprocals(needed, speed, rounds=needed.size)
             if left > 1 and (needed == later).all():  # the earlier steps on this graph are alike
-                total += left * speed(needed)
+                total += left * speed
                 break
-            total += speed(needed)
+            total += speed
     return total
+
+
+@Loop
+def _look_one_hop_on(
+    sources: np.ndarray, listeners: np.ndarray, later: np.ndarray, needed: np.ndarray
+) -> None:
+    for edge, i in enumerate(sources):
+        j = listeners[edge]
+        for target in range(needed.shape[1]):
+            needed[i, target] = min(needed[i, target], later[j, target])
+
+
+@Loop
+def _sum_reciprocals(needed: np.ndarray, speed: np.ndarray) -> None:
+    for i in range(len(speed)):
+        total = 0.0
+        for target in range(needed.shape[1]):
+            if needed[i, target] > 0:
+                total += 1.0 / needed[i, target]
+        speed[i] = total
 
 
 def _one_more_hop(hops: np.ndarray, graph: Adjacency) -> np.ndarray:
