@@ -112,7 +112,9 @@ def fruitful(trace: Recording, first: int, last: int) -> Tally:
     def count(steps: range) -> Tally:
         ids, moves = trace.found_in(steps)
         heard = trace.voices_of(moves)
-        return tally(_keys(trace, heard.source, heard.each(trace.events.particle[ids])), heard.share)
+        return tally(
+            _keys(trace, heard.source, heard.each(trace.events.particle[ids])), heard.share
+        )
 
     return merged(map(count, trace.blocks(first, last)))
 

@@ -1,6 +1,7 @@
 """Collects what an engine reports of one trial, and makes a trace of it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ class Recorder:
                 adjacency,
                 sources=sources.astype(self._index),
                 targets=adjacency.targets.astype(self._index),
-                weights=np.broadcast_to(1.0, len(sources)) if (weights == 1).all() else weights,
+                weights=_ones(len(sources)) if (weights == 1).all() else weights,
             )
         self._adjacencies.append((first_step, adjacency))
 
@@ -108,3 +109,8 @@ class Recorder:
             node_data=self.swarm.adjacency.node_data,
             **notes,
         )
+
+
+@lru_cache(maxsize=1024)
+def _ones(size: int) -> np.ndarray:
+    return np.broadcast_to(1.0, size)
