@@ -21,7 +21,8 @@ def trace_size(iterations: float, swarm: Any) -> float:
     voices = 0
     if getattr(swarm, "many_voices", False):  # a rule of the second level mostly uses a few bests
         hears_all = any(rule.hears_all for rule in swarm.rules)
-        voices = swarm.size + (swarm.adjacency.size if hears_all else swarm.size)
+        heard = min(swarm.adjacency.size, int(swarm.attentions.sum()))
+        voices = swarm.size + (heard if hears_all else swarm.size)
     return iterations * (28.0 * swarm.size + 26.0 * voices)
 
 
