@@ -14,7 +14,7 @@ from ..problems import Problem
 from ..topologies.labels import decode, encode
 from . import validation
 from .adjacency import Adjacency, places, read
-from .events import Event, Plant, Remove, Withhold, event_of
+from .events import Event, Plant, Withhold, event_of
 from .links import EFFECTS, Effect
 from .rewiring import AdaptiveRandom, Rewire, Schedule
 from .rules import RULES, Constriction, Rule, VectorRule
@@ -326,12 +326,10 @@ class Swarm:
                 f"the contacts end at step {end:,}, but the run may take {limit:,} steps. Shorten "
                 "it, or read them with a shorter step or with a higher repeat, to play them again"
             )
-        removes = any(isinstance(event, Remove) for event in self.events)
-        if unit == "evaluations" and (removes or self.rule.binary or self.boundary == "skip"):
-            return  # a step may cost next to nothing, so there is no last one
         for event in self.events:
             if max(event.step, getattr(event, "iteration", 0)) > limit:
-                raise ValueError(f"{event} lies past the end of the run, which is step {limit:,}")
+                end = "which is" if unit == "iterations" else "whose evaluations may be spent by"
+                raise ValueError(f"{event} lies past the end of the run, {end} step {limit:,}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a Swarm does not change; use swarm.replace({name}=...)")

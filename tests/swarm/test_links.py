@@ -140,6 +140,12 @@ def test_a_planted_best_meets_the_criterion_at_no_cost():
         assert result.best_position.tolist() == [0, 0, 0]
 
 
+def test_an_event_that_a_budget_of_evaluations_might_never_reach_is_refused():
+    swarm = ss.Swarm(nx.cycle_graph(5), ss.Binary(), events=[ss.Silence(0, at=10)])
+    with pytest.raises(ValueError, match="may be spent by step 9"):
+        ss.run(swarm, ss.problems.peaks(9, 2, seed=1), evaluations=50)
+
+
 def test_attributes_survive():
     club, seen = nx.karate_club_graph(), []
 
