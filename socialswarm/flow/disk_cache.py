@@ -21,7 +21,10 @@ class CachedFunction:
     """
 
     def __init__(self, function: Any, variant: str, cached: bool = True, **options: Any) -> None:
-        self._name = hashlib.sha256(f"{function.__name__} {variant}".encode()).hexdigest()[:24]
+        source = Path(function.__code__.co_filename)  # Numba compiles again when that changes
+        changed = source.exists() and source.stat().st_mtime
+        about = function.__name__, variant, changed, numba.__version__
+        self._name = hashlib.sha256(repr(about).encode()).hexdigest()[:24]
         own = FunctionType(function.__code__, function.__globals__)
         own.__qualname__ = f"{function.__name__}_{self._name}"
         options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": False, "error_model": "numpy"}

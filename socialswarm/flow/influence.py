@@ -23,7 +23,7 @@ def tally(keys: np.ndarray, amounts: np.ndarray | None = None) -> Tally:
     if len(keys) and keys.max() < 8 * len(keys) + 2**14:
         totals = np.bincount(keys, amounts)
         keys = np.flatnonzero(totals != 0)
-        return Tally(keys, totals[keys].astype(float))
+        return Tally(keys, totals[keys].astype(float, copy=False))
     keys, which = np.unique(keys, return_inverse=True)
     return Tally(keys, np.bincount(which, amounts, len(keys)).astype(float))
 
@@ -160,14 +160,14 @@ def edge_use(trace: Recording, first: int, last: int, counts: Tally) -> tuple[np
     if directed:
         return edges, totals_at(counts, edges) > 0
     source, listener = np.divmod(edges, n)
-    edges, back = edges[source < listener], (listener * n + source)[source < listener]
-    return edges, totals_at(counts, edges) + totals_at(counts, back) > 0
+    both_ways = np.array([edges, listener * n + source]).compress(source < listener, axis=1)
+    return both_ways[0], totals_at(counts, both_ways).any(axis=0)
 
 
 def totals_at(counts: Tally, keys: np.ndarray) -> np.ndarray:
     """Look up the totals of some keys; 0 for those that do not occur."""
     if not len(counts.keys):
-        return np.zeros(len(keys))
+        return np.zeros(keys.shape)
     at = counts.keys[:-1].searchsorted(keys)
     return counts.totals[at] * (counts.keys[at] == keys)
 

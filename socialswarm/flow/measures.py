@@ -61,7 +61,8 @@ def unused_edge_share(trace: Trace) -> float:
 
 def leader_changes(trace: Trace) -> float:
     """Count how often the swarm's best passed from one particle to another."""
-    return float(np.count_nonzero(np.diff(trace.events.particle[trace.records])))
+    leaders = trace.events.particle[trace.records]
+    return float(np.count_nonzero(leaders[1:] != leaders[:-1]))
 
 
 def interaction_diversity(trace: Trace) -> float:

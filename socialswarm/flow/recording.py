@@ -119,11 +119,9 @@ class Recording:
     @cached_property
     def parents(self) -> np.ndarray:
         """For each discovery, the id of the one that its informant told; -1 none, -2 unknown."""
-        parents = np.full(len(self.costs), NOBODY, self._ids.dtype)
-        for steps in self.blocks(1, self.iterations):
-            ids, moves = self.found_in(steps)
-            parents[ids] = self.guides(ids, self.tags.take(moves))
-        return parents
+        (t, i, _, planted), told = self.events, np.empty(len(self.costs), np.intp)
+        _look_up_tags(t, i, planted, self.tags, told, rounds=len(t))
+        return self.guides(np.arange(len(t)), told)
 
     def ids(self, tags: np.ndarray) -> np.ndarray:
         """Give the ids of the discoveries with these tags. -1 and -2 stay as they are."""
@@ -231,3 +229,11 @@ def _number(finders: np.ndarray, next_tag: np.ndarray, tags: np.ndarray) -> None
     for discovery, finder in enumerate(finders):
         tags[discovery] = next_tag[finder]
         next_tag[finder] += len(next_tag)
+
+
+@Loop
+def _look_up_tags(
+    t: np.ndarray, finder: np.ndarray, planted: np.ndarray, tags: np.ndarray, told: np.ndarray
+) -> None:
+    for d, step in enumerate(t):
+        told[d] = NOBODY if planted[d] or step == 0 else tags[step - 1, finder[d]]
