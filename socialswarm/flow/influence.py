@@ -112,9 +112,8 @@ def fruitful(trace: Recording, first: int, last: int) -> Tally:
     def count(steps: range) -> Tally:
         ids, moves = trace.found_in(steps)
         heard = trace.voices_of(moves)
-        return tally(
-            _keys(trace, heard.source, heard.each(trace.events.particle[ids])), heard.share
-        )
+        listeners = heard.each(trace.events.particle[ids])
+        return tally(_keys(trace, heard.source, listeners), heard.share)
 
     return merged(map(count, trace.blocks(first, last)))
 
@@ -161,7 +160,7 @@ def edge_use(trace: Recording, first: int, last: int, counts: Tally) -> tuple[np
         return edges, totals_at(counts, edges) > 0
     source, listener = np.divmod(edges, n)
     both_ways = np.array([edges, listener * n + source]).compress(source < listener, axis=1)
-    return both_ways[0], totals_at(counts, both_ways).any(axis=0)
+    return both_ways[0], totals_at(counts, both_ways).sum(axis=0) > 0
 
 
 def totals_at(counts: Tally, keys: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import pytest
 
 import socialswarm as ss
 from socialswarm.flow import MEASURES
-from socialswarm.flow.recorder import Recorder, Voices
+from socialswarm.flow.recorder import Recorder, Voices, trace_size
 
 A, B, C = range(3)
 
@@ -143,3 +143,10 @@ def test_a_budget_that_ends_within_a_step_drops_the_later_discoveries():
     trace = made(recorder).without_last(np.array([False, True, True]))
     assert trace.discoveries["value"].tolist() == [5, 9, 8, 3]
     assert trace.moves()["heard"].tolist() == [0, 3, 1]
+
+
+def test_attention_limits_the_estimate_of_a_trace_and_the_trace_stays_within_it():
+    swarm = ss.Swarm(nx.complete_graph(30), ss.FullyInformed(weights="fitness"), attention=2)
+    trace = ss.run(swarm, ss.problems.sphere(2), 20, seed=1, trace=True).trace
+    size = sum(a.nbytes for a in (trace.informants, trace.tags, *trace.events, *trace.packed))
+    assert size < trace_size(21, swarm) < trace_size(21, swarm.replace(attention=None)) / 5

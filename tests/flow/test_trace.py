@@ -306,10 +306,13 @@ def test_bad_files_are_refused(by_hand, tmp_path):
         ss.Trace.load(path)
 
 
-def test_voices_take_a_few_bytes_and_are_analyzed_in_blocks():
+def test_voices_take_a_few_bytes_and_are_analyzed_in_blocks(monkeypatch):
+    monkeypatch.setattr("socialswarm.flow.loops.COMPILE", 0)
+
     def peak(steps):
         trace = traced(nx.complete_graph(100), steps, rule=ss.FullyInformed())
         assert sum(a.nbytes for a in trace.packed if a is not None) < 5 * 100**2 * steps
+        trace.influence_graph()  # so that Numba's own memory does not count
         tracemalloc.start()
         assert trace.influence_graph()[0][1]["weight"] == pytest.approx(steps / 100)
         _, most = tracemalloc.get_traced_memory()
