@@ -123,8 +123,10 @@ class Task:
         return columns
 
 
-def _as_measure(name: str, value: Any, nodes: Sequence[Hashable]) -> np.ndarray:
+def _as_measure(name: str, value: Any, nodes: Sequence[Hashable]) -> float | np.ndarray:
     """Give what a flow function returned as one number, or as one for each node in turn."""
+    if isinstance(value, float):
+        return value
     if hasattr(value, "items"):  # a dict or a Series
         by_label = dict(value.items())
         value = [by_label.pop(label, np.nan) for label in nodes]

@@ -5,9 +5,7 @@
 import hashlib
 from collections import namedtuple
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -18,6 +16,7 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload, register_jitable
 
 from ... import arithmetic
+from ...flow.disk_cache import CachedFunction
 from .. import SOURCES, digest_sources
 from .rule_code import NotCompilable, is_ours
 from .vectors import Vector
@@ -26,8 +25,6 @@ from .vectors import Vector
 SOURCES_ARE_AS_LOADED = digest_sources() == SOURCES
 
 njit: Any = numba.njit  # whose stub lacks the options that we need
-# Without Numba's runtime a view of a row costs nothing, since nothing counts references to it.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 INLINE: Any = {"forceinline": True, "error_model": "numpy"}
 
 
@@ -171,46 +168,18 @@ def _entry(state, edges, rules, goal, room, log, first, last):
     return KERNEL(state, edges, rules, goal, room, log, first, last)  # noqa: F821
 
 
-class Kernel:
-    """A function that Python can call, which releases the GIL.
+class Kernel(CachedFunction):
+    """A kernel that Python can call.
 
-    Numba cannot cache a closure over compiled functions, so the kernel is passed as a global. Each
-    kernel has its own cache file, which processes that compile at once cannot mix up.
+    Numba cannot cache a closure over compiled functions, so the kernel is passed as a global.
     """
 
     def __init__(self, kernel: Any, name: str, cached: bool) -> None:
-        self._function = FunctionType(_entry.__code__, {"__name__": __name__, "KERNEL": kernel})
-        self._function.__qualname__ = f"kernel_{name}"
-        self._compiled = self._dispatcher()
-        if cached:
-            with suppress(RuntimeError):  # neither the install nor the user's cache is writable
-                self._compiled.enable_caching()
+        entry = FunctionType(_entry.__code__, {"__name__": __name__, "KERNEL": kernel}, "kernel")
+        super().__init__(entry, name, cached)
 
     def bound_to(self, *arguments: Any) -> Callable[..., Any]:
-        """Compile for arguments of these types. Gives a function that does not check them again."""
-        types = tuple(map(numba.typeof, arguments))
         try:
-            return self._compiled.compile(types)
+            return super().bound_to(*arguments)
         except Exception as error:
-            if not self._compiled.stats.cache_path:
-                raise NotCompilable(
-                    f"Numba fails on it ({type(error).__name__}: {error})"
-                ) from error
-            for file in self._files("*"):  # damaged, or the disk is full
-                with suppress(OSError):
-                    file.unlink()
-            if not self._compiled.signatures:
-                self._compiled = self._dispatcher()  # without a cache, until the next process
-            return self._compiled.compile(types)
-
-    @property
-    def is_ready(self) -> bool:
-        """Whether a call would go without compiling."""
-        return bool(self._compiled.signatures or self._files("nbc"))
-
-    def _dispatcher(self) -> Any:
-        return njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(self._function)
-
-    def _files(self, ending: str) -> list[Path]:
-        folder, name = self._compiled.stats.cache_path, self._function.__qualname__
-        return list(Path(folder).glob(f"*{name}*.{ending}")) if folder else []
+            raise NotCompilable(f"Numba fails on it ({type(error).__name__}: {error})") from error
