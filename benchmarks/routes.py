@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 
 import mesa_baseline
@@ -111,39 +112,46 @@ def settings():
 def python_objectives():
     import ioh
 
-    function, trials = peers.objective("rastrigin"), 400
-    vectorized = ss.Problem(function, init_range=BOX, vectorized=True)
-    points = np.random.default_rng(0).uniform(-5, 5, (100 * N, D))
-    f8, swarm = ioh.get_problem(8, 1, D), LATTICE.replace(order="sequential")
-    listed = points[:N].tolist()
+    rastrigin, inside, f8 = peers.objective("rastrigin"), [], ioh.get_problem(8, 1, D)
+    listed = np.random.default_rng(0).uniform(-5, 5, (N, D)).tolist()
 
-    def calls(objective, x, count):
-        return lambda: [objective(x) is None for _ in range(count * ITERATIONS)]
+    def timed(x):
+        began = time.perf_counter()
+        values = rastrigin(x)
+        inside.append(time.perf_counter() - began)
+        return values
+
+    def own_time():
+        """How long the function itself takes over a study's points."""
+        inside.clear()
+        study(ss.Problem(timed, init_range=BOX, vectorized=True), TRIALS, LATTICE)()
+        return 1e9 * sum(inside) / (TRIALS * N * D * ITERATIONS)
+
+    def minimize():
+        options = {"swarm": LATTICE, "vectorized": True, "seed": 1}
+        ss.minimize(rastrigin, BOX, iterations=30 * ITERATIONS, progress=False, **options)
 
     def ask_and_tell():
         search = ss.AskTell(LATTICE, BOX, seed=1)
         for _ in range(30 * ITERATIONS):
-            search.tell(function(search.ask()))
+            search.tell(rastrigin(search.ask()))
 
+    vectorized = ss.Problem(rastrigin, init_range=BOX, vectorized=True)
+    in_turns = LATTICE.replace(order="sequential")
     jobs = {  # each with its number of trials
         "plain study": (compiled(), TRIALS),
-        "vectorized function alone": (calls(function, points, 1), 100),
-        "its study": (study(vectorized, trials, LATTICE), trials),
-        "its study, sequential order": (study(vectorized, trials, swarm), trials),
-        "ioh's f8 alone": (calls(f8, listed, 40), 40),
-        "a study of it": (study(f8, 400, LATTICE), 400),
-        "minimize": (
-            lambda: ss.minimize(function, BOX, iterations=30 * ITERATIONS, vectorized=True, seed=1),
-            30,
-        ),
+        "study of a vectorized function": (study(vectorized, TRIALS, LATTICE), TRIALS),
+        "the same in sequential order": (study(vectorized, TRIALS, in_turns), TRIALS),
+        "ioh's f8 alone": (lambda: [f8(listed) is None for _ in range(40 * ITERATIONS)], 40),
+        "study of ioh's f8": (study(f8, TRIALS, LATTICE), TRIALS),
+        "minimize": (minimize, 30),
         "AskTell": (ask_and_tell, 30),
     }
     seconds, _ = race({name: job for name, (job, _) in jobs.items()})
     counts = pd.Series({name: count for name, (_, count) in jobs.items()})
-    show(
-        "Python objectives, per coordinate update",
-        {"ns": 1e9 * seconds / counts / N / D / ITERATIONS},
-    )
+    nanoseconds = 1e9 * seconds / counts / (N * D * ITERATIONS)
+    nanoseconds["the function's own time"] = own_time()
+    show("Python objectives, per coordinate update", {"ns": nanoseconds})
 
 
 def knockout():

@@ -1,5 +1,6 @@
 """A swarm for objectives that are evaluated elsewhere."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from . import engines
 from .budget import PATIENCE
 
 STRETCH = 2**14  # moves between two looks at the trace's recorder, and at whether to compile
+_AS_IT_IS = nullcontext()  # compiled steps raise no warnings, and silencing them takes time
 
 
 def _elsewhere(x: np.ndarray) -> float:
@@ -88,7 +90,8 @@ class AskTell:
                 raise RuntimeError(f"the swarm {how}: no new point in {PATIENCE} iterations")
             if self._engine.turn == self._engine.last_turn:
                 self._next_stretch()
-            with np.errstate(all="ignore"):
+            quiet = np.errstate(all="ignore") if type(self._engine) is NumpyEngine else _AS_IT_IS
+            with quiet:
                 _, self._asked, _ = self._engine.ask()
             if not len(self._asked):
                 self.tell([])
@@ -105,10 +108,12 @@ class AskTell:
         if self._asked is None:
             raise RuntimeError("tell() needs points to tell of: call ask() first")
         engine, count = self._engine, len(self._asked)
-        costs = self.problem.costs(as_values(np.atleast_1d(values), count))
+        values = as_values(np.atleast_1d(values), count)
+        costs = self.problem.costs(values)
         engine.tell(costs)
         self._asked, self.evaluations = None, self.evaluations + count
-        self.non_finite += int(np.count_nonzero(costs == np.inf))
+        if costs is not values:  # as they are where all are finite
+            self.non_finite += int(np.count_nonzero(costs == np.inf))
         self.iteration = engine.log.first - 1 + engine.turn * engine.log.steps // engine.last_turn
 
     @property

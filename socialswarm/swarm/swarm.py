@@ -328,8 +328,8 @@ class Swarm:
             )
         for event in self.events:
             if max(event.step, getattr(event, "iteration", 0)) > limit:
-                end = "which is" if unit == "iterations" else "whose evaluations may be spent by"
-                raise ValueError(f"{event} lies past the end of the run, {end} step {limit:,}")
+                how = "which is" if unit == "iterations" else "whose evaluations may be spent by"
+                raise ValueError(f"{event} lies past the end of the run, {how} step {limit:,}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a Swarm does not change; use swarm.replace({name}=...)")

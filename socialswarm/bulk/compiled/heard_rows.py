@@ -12,6 +12,8 @@ from numba.extending import intrinsic, models, overload, overload_attribute, reg
 
 from .vectors import OPTIONS, ROW, Vector, loader
 
+TABLE = ROW.copy(ndim=2, readonly=True)
+
 
 class Rows(types.Type):
     """Some rows of a padded table, read in place as if they were an array of their own."""
@@ -24,7 +26,7 @@ class Rows(types.Type):
 @register_model(Rows)
 class _RowsModel(models.StructModel):
     def __init__(self, manager, rows):
-        super().__init__(manager, rows, [("table", ROW.copy(ndim=2)), ("places", rows.places)])
+        super().__init__(manager, rows, [("table", TABLE), ("places", rows.places)])
 
 
 @intrinsic
@@ -39,7 +41,7 @@ def rows_of(context, like, table, places):
 
 @intrinsic
 def _parts(context, rows):
-    return types.Tuple([ROW.copy(ndim=2), rows.places])(rows), lambda c, b, s, args: args[0]
+    return types.Tuple([TABLE, rows.places])(rows), lambda c, b, s, args: args[0]
 
 
 @overload_attribute(Rows, "shape")

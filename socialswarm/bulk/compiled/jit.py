@@ -56,10 +56,17 @@ def lowest_bit(context: Any, word: Any) -> Any:
 
 @intrinsic
 def read_only(context: Any, array: Any) -> Any:
-    """Give the same array, of a type that cannot be assigned to."""
+    """Give the same array, of a type that cannot be assigned to.
+
+    Where Numba counts no references, it is marked as having no owner. LLVM can then drop the
+    counting in a rule that is inlined there.
+    """
 
     def same(context, builder, signature, args):
-        return impl_ret_borrowed(context, builder, signature.return_type, args[0])
+        view = context.make_array(array)(context, builder, args[0])
+        if not context.enable_nrt:
+            view.meminfo = view.meminfo.type(None)
+        return impl_ret_borrowed(context, builder, signature.return_type, view._getvalue())
 
     return array.copy(readonly=True)(array), same
 

@@ -93,7 +93,8 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
         g = p if best < 0 else table[places[uint64(best)]]
         alone, found = best < 0 or room.heard[uint64(best)] == own, int64(mine.imag / state.n)
         facts = mine.real, found, alone, int64(i), state.n, rules.memories[which][own]
-        news = table, places, read_only(room.costs[:count]), read_only(room.owners[:count]), best
+        costs, owners = read_only(room.costs[:count]), read_only(room.owners[:count])
+        news = read_only(table), read_only(places), costs, owners, best
 
         draw(split(room.keys[0], i), room.bits, span(x, width))
         if draws > 0:

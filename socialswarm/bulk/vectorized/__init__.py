@@ -77,8 +77,10 @@ class NumpyEngine(Bulk):
             guide = state.guide[at]
             log.informants[entries] = np.where(guide < 0, -1, guide % state.n)
             log.tags[entries], log.improved[entries[better]] = state.tags[guide], True
-            others = better[(guide[better] >= 0) & ((guide - rows)[better] % state.n != 0)]
-            log.copied[entries[others]] = (x[others] == state.p[guide[others]]).all(axis=1)
+            same = better[(x[:, 0] == state.p[guide, 0])[better]]
+            if len(same):  # which is rare on real vectors
+                others = same[(guide[same] >= 0) & ((guide - rows)[same] % state.n != 0)]
+                log.copied[entries[others]] = (x[others] == state.p[guide[others]]).all(axis=1)
         if state.slots:
             previous = state.offered(rows, 0)
             state.head[at] = (state.head[at] + 1) % state.slots
