@@ -86,11 +86,27 @@ class ParticleBase(FixedAgent):
         -------
         numpy.ndarray
             A row for each of them, with one uniform number for each coordinate.
+
+        Examples
+        --------
+        >>> import socialswarm as ss
+        >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), seed=1)
+        >>> model.particle(0).draw_on_edges("trust", [1, 4]).shape
+        (2, 2)
         """
         return self.model.edge_draws(purpose, self.index, others)[0]
 
     def remove(self) -> None:
-        """Take the particle out: it stops moving, evaluating and being heard."""
+        """Take the particle out: it stops moving, evaluating and being heard.
+
+        Examples
+        --------
+        >>> import socialswarm as ss
+        >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), seed=1)
+        >>> model.particle(3).remove()
+        >>> len(model.agents)
+        4
+        """
         self.model.apply(Remove(self.label, at=self.model.next_step))
 
     def explain(self) -> Explanation:
@@ -100,6 +116,14 @@ class ParticleBase(FixedAgent):
         -------
         Explanation
             Print it, or read its `heard`, `informant`, `terms` and `table`.
+
+        Examples
+        --------
+        >>> import socialswarm as ss
+        >>> model = ss.SwarmModel(ss.Swarm(ss.topologies.ring(5)), ss.problems.sphere(2), seed=1)
+        >>> model.step()
+        >>> list(model.particle(3).explain().terms)
+        ['momentum', 'own', 'social']
         """
         return explain(self)
 

@@ -17,35 +17,17 @@ class Particle(ParticleBase):
     Examples
     --------
     >>> import socialswarm as ss
-    >>> class Loner(Particle):
-    ...     def listen(self):
-    ...         self.heard, self.guide = [], self.best
-    >>> swarm = ss.Swarm(ss.topologies.ring(5), particle=Loner)
-    >>> model = ss.SwarmModel(swarm, ss.problems.sphere(2))
-    >>> model.step()
-    >>> model.particle(3).informant
-    3
-    >>> model.particle(3).explain().informant
-    3
-    >>> model.particle(3).remove()
-
-    Each part of a turn can be overridden:
-
     >>> class Careless(Particle):
-    ...     def move(self):  # stumble
-    ...         super().move()
-    ...         self.position = self.position + self.draw("stumble")[0] - 0.5
+    ...     def step(self):  # listens only half the time
+    ...         if self.draw("whim")[0][0] < 0.5:
+    ...             self.listen()
+    ...         self.move()
     ...
-    ...     def evaluate(self):  # keep each new place, even a worse one
-    ...         self.cost = self.model.evaluate(self.position)
-    ...         self.remember(self.position, self.cost)
-    ...
-    ...     def tell(self):  # speak only in even steps
-    ...         return None if self.model.next_step % 2 else super().tell()
-    >>> ss.run(swarm.replace(particle=Careless), ss.problems.sphere(2), 5, seed=1).evaluations
-    30
-    >>> model.particle(0).draw_on_edges("trust", [1, 4]).shape
-    (2, 2)
+    ...     def evaluate(self):  # keeps each new place, even a worse one
+    ...         self.remember(self.position, self.model.evaluate(self.position))
+    >>> swarm = ss.Swarm(ss.topologies.ring(5), particle=Careless)
+    >>> ss.SwarmModel(swarm, ss.problems.sphere(2)).particle(3).tell().source
+    3
     """
 
     def step(self) -> None:
