@@ -51,7 +51,8 @@ def test_neighborhoods_follow_the_edges():
 @pytest.mark.filterwarnings("ignore:draw_space.. is deprecated")
 @pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.cycle_graph(5, nx.DiGraph)])
 def test_mesa_can_draw_the_grid(graph):
-    drawing = pytest.importorskip("mesa.visualization.mpl_space_drawing")  # it needs Solara
+    pytest.importorskip("solara")  # for mesa.visualization; `.ci/installs newest` has it
+    from mesa.visualization import mpl_space_drawing as drawing
     from mesa.visualization.components import AgentPortrayalStyle
 
     model = ss.SwarmModel(ss.Swarm(graph), SPHERE, seed=1)
