@@ -19,10 +19,14 @@ class StepCosts:
     ) -> None:
         self.costs, self.turns, self.planted = costs, turns, planted
         trials, self.steps, n = costs.shape
-        self.all_finite = bool(costs.max() < np.inf)
-        counts = np.full((trials, self.steps), n) if self.all_finite else (costs == costs).sum(2)
-        self.spent = np.column_stack([spent, counts]).cumsum(axis=1)
-        lowest = np.fmin.reduceat(costs.ravel(), np.arange(0, costs.size, n)).reshape(trials, -1)
+        flat, firsts = costs.ravel(), np.arange(0, costs.size, n)
+        counts, highest = np.full(len(firsts), n, np.int32), flat.max()
+        if np.isnan(highest):
+            np.add.reduceat((flat == flat).view(np.uint8), firsts, out=counts)
+            highest = np.fmax.reduce(flat)
+        self.all_finite = highest != np.inf  # of those that were evaluated
+        self.spent = np.column_stack([spent, counts.reshape(trials, -1)]).cumsum(axis=1)
+        lowest = np.fmin.reduceat(flat, firsts).reshape(trials, -1)
         if planted is not None:
             lowest = np.fmin(lowest, planted.min(axis=2))
         self.best = np.fmin.accumulate(np.column_stack([best, lowest]), axis=1)

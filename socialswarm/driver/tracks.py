@@ -94,7 +94,7 @@ class Tracker:
         That takes a budget of iterations, and bests that only their own evaluations change.
         """
         if [*self.tracks] == ["mean_value"] and not self.noisy:
-            self._held = np.full((trials, 1, n), np.inf)
+            self._held = np.full((trials, n), np.inf)
 
     def before_steps(self, run: BatchRun, steps: int) -> int:
         """Give how many of these steps may be taken before something must be read."""
@@ -113,7 +113,7 @@ class Tracker:
     def after_steps(self, run: BatchRun, costs: np.ndarray) -> None:
         """Read the checkpoints that these steps reached."""
         if self._held is not None:
-            return self._read_costs(run, np.concatenate([self._held[run.live], costs], axis=1))
+            return self._read_costs(run, costs)
         used = (run.evaluations if run.by_evaluations else run.iterations)[run.live]
         reached = np.searchsorted(self._next, used, "right")
         k = np.flatnonzero(run.in_budget[run.live] & (reached > self.done[run.live]))
@@ -141,16 +141,16 @@ class Tracker:
         self.done[trials] = reached
 
     def _read_costs(self, run: BatchRun, costs: np.ndarray) -> None:
-        """Read from the live trials' costs in the last steps, led by their bests' before."""
+        """Read from the live trials' costs in the last steps."""
         assert self._held is not None
-        for step in range(1, costs.shape[1]):
-            np.fmin(costs[:, step - 1], costs[:, step], out=costs[:, step])
-        first, self._held[run.live] = run.t - costs.shape[1], costs[:, -1:]
-        due = slice(*np.searchsorted(self.checkpoints, [first + 1, run.t]))
-        bests = costs[:, self.checkpoints[due] - first].reshape(-1, run.n)
-        means = mean_value(Group(run.problem, bests, bests, bests, np.ones(bests.shape, bool)))
-        self.tracks["mean_value"][run.live, due] = means.reshape(len(costs), -1)
-        self.done[run.live] = due.stop
+        held, first = self._held[run.live], run.t - costs.shape[1]
+        totals = np.empty((costs.shape[1], len(held)))
+        for step, total in enumerate(totals):
+            np.fmin(held, costs[:, step], out=held).sum(axis=1, out=total)
+        due = slice(*np.searchsorted(self.checkpoints, [first, run.t]))
+        means = run.problem.sign * totals[self.checkpoints[due] - first] / run.n
+        self.tracks["mean_value"][run.live, due] = means.T
+        self._held[run.live], self.done[run.live] = held, due.stop
 
     def _group(self, run: BatchRun, k: np.ndarray, evaluations: int) -> Group:
         """Gather some live trials. Noisy bests get so many fresh evaluations each."""
