@@ -16,6 +16,7 @@ class Target(NamedTuple):
     inline: Callable[..., Any]  # compiles a function as a part of this kernel
     restrict: Any  # restrict() promises that the caller's array arguments do not overlap
     span: Callable[[Any, int], int]  # span(row, width): how far a vector loop should run
+    word: Callable[[Any, int], Any]  # word(x, w): what `bit_strings.pack` gives as word w of x
 
 
 class Formula:

@@ -10,7 +10,7 @@ import numpy as np
 from .. import draws
 from ..arithmetic import formula
 from ..checks import fits, whole
-from .bit_strings import pack, pack_word
+from .bit_strings import pack
 from .built_in import BuiltIn, Formula, Target
 from .problem import Problem
 
@@ -79,13 +79,13 @@ class NearestPeak(Formula):
 
     def loop(self, target: Target) -> Callable[..., Any]:
         """Give the same function as loops over one string."""
-        d, rows, restrict = target.d, target.rows, target.restrict
+        d, rows, restrict, word = target.d, target.rows, target.restrict, target.word
 
         @target.inline
         def fitness(x: Any, data: Any, words: Any, hamming: Any) -> float:
             restrict()
             for w in range(rows):
-                words[w] = pack_word(x[64 * w :], min(64, d - 64 * w))
+                words[w] = word(x, w)
             return (d - least_distance(words, data, hamming)) / d
 
         return lambda x, data, work: fitness(

@@ -19,13 +19,14 @@ from numpy import uint64
 from .. import checks, draws
 from ..arithmetic import Real, formula
 from ..draws import GAMMA, mix
-from .bit_strings import pack, pack_word
+from .bit_strings import pack
 from .built_in import BuiltIn, Formula, Target
 from .problem import Problem
 
 SCALED = 24  # the most bits for which every string is tried, to find the optimum
 FEW = 12  # so few bits that trying every string does not repay loading Numba
 KEYS, SCALE, LINKS = range(3)  # the rows of an instance's data
+_PURPOSES = np.array([draws.counter("partners"), draws.counter("contributions")])
 _32 = uint64(32)
 
 
@@ -76,11 +77,11 @@ def nk(
     checks.fits(f"{bits:,} bits with {k:,} partners each", 48.0 * bits * (k + 3))
 
     own = np.arange(bits)
-    chosen = _choose(k, bits - others, draws.key(seed, "partners", own))
+    for_partners, keys = draws.key(seed, _PURPOSES, own)
+    chosen = _choose(k, bits - others, for_partners)
     links = np.vstack([own, chosen + (others & (chosen >= own))]).astype(uint64)
     if bits <= 64:
         links = np.bitwise_or.reduce(uint64(1) << links, keepdims=True)
-    keys = draws.key(seed, "contributions", own)
     scaled = bits <= SCALED
     optimum = 1.0 if scaled else None
     scale = _largest_sum(keys, links[0]) if scaled else bits << 32
@@ -132,12 +133,12 @@ class NK(Formula):
 
     def loop(self, target: Target) -> Callable[..., Any]:
         """Give the same function as loops over one string."""
-        d, width, rows, span, power = target.d, target.width, target.rows, target.span, self.power
+        (d, width, rows, _, _, span, word), power = target, self.power
 
         def short(x, data, work):
-            word, total, keys, masks = pack_word(x, d), uint64(0), data[KEYS], data[LINKS]
+            bits, total, keys, masks = word(x, 0), uint64(0), data[KEYS], data[LINKS]
             for i in range(span(x, width)):
-                total += _contribution(keys[i], word & masks[i])
+                total += _contribution(keys[i], bits & masks[i])
             return _raised(np.int64(total) / np.int64(data[SCALE, 0]), power)
 
         def long(x, data, work):

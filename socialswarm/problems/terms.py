@@ -59,7 +59,7 @@ class Terms(Formula):
 
     def loop(self, target: Target) -> Callable[..., Any]:
         """Give the same function as loops over one point."""
-        d, width, _, inline, restrict, span = target
+        d, width, _, inline, restrict, span, _ = target
         term, value, combine, chained, ends, running = astuple(self)
 
         @inline

@@ -82,13 +82,14 @@ class Dancer(ss.VectorRule):
 
     def move(self, me, heard, r, u, t):
         k = int(u[0] * len(heard.costs)) if heard.best >= 0 else -1
-        q = heard.positions[k] if k >= 0 else me.state.last
+        q = heard.positions[k] if k >= 0 else np.where(r[0] < 0.8, me.state.last, me.p)
         near = (np.abs(q - me.x) < 1) & (me.coordinates != 1) | (r[0] >= 0.9)
         pull = np.where(near, -(me.x - q), np.minimum(me.g, me.p) - me.x) + near * 0.01
         shake = ss.arithmetic.normal(r[0], r[1]) * ss.arithmetic.exp(-r[1]) / np.sqrt(r[0] + t)
         v = ss.arithmetic.clamp(0.5 * me.v + pull + shake * ss.arithmetic.norm(pull), -2.0, 2.0)
         me.state.last[:] = np.floor(v) + me.p[-1] + ss.arithmetic.total(me.state.last) / 99
-        return me.x + v, v, k
+        odd = near.any() + 2 * np.all(r[1] > 0.05) + 4 * (q == me.p).all() + 8 * np.any(q < -90)
+        return me.x + v, v + (np.count_nonzero(near) + odd) / 64, k
 
 
 def in_python(x):
@@ -270,6 +271,21 @@ def assert_same_trace(ours, theirs):
 @given(data=st.data())
 def test_every_step_is_identical(case, data):
     assert_engines_agree(*data.draw(batches(case)))
+
+
+@pytest.mark.parametrize("order", ["synchronous", "shuffled"])
+@pytest.mark.parametrize("density", [0.3, 1])
+@pytest.mark.parametrize("choose", ["best", "common"])
+def test_attention_agrees_for_few_and_many_picks_among_many_neighbors(choose, density, order):
+    graph = nx.gnp_random_graph(70, density, seed=1)
+    nx.set_node_attributes(graph, {i: 1 + i * (1 + i % 2) // 2 for i in graph}, "ears")
+    swarm = ss.Swarm(graph, ss.Imitation(choose), attention="ears", order=order)
+    assert_engines_agree([swarm], [ONES], [1])
+
+
+def test_rows_too_long_for_registers_agree():
+    swarm = ss.Swarm(ss.topologies.ring(5), Dancer(), vmax=1.5)
+    assert_engines_agree([swarm], [bounded(p.sphere(130))], [1])
 
 
 @pytest.mark.parametrize("case", ["sphere", "ackley", "holes", "peaks", "python, all links"])

@@ -123,3 +123,46 @@ def test_a_rule_that_updates_its_own_arrays_in_place_compiles():
         return me.x + before, v, np.arange(len(heard.costs))
 
     assert best(vector_rule_with(move), "compiled") == best(vector_rule_with(move), "agents")
+
+
+def remembering(move, **state):
+    methods = {"move": move, "state": lambda self, d: state}
+    return dataclass(frozen=True)(type("Own", (ss.VectorRule,), methods))()
+
+
+def test_a_name_for_state_sees_later_changes_to_it():
+    def move(self, me, heard, r, u, t):
+        aim = me.state.aim if t > 30 else me.g
+        me.state.aim[:] = me.g + r[0] - r[1]
+        return aim, me.v, -1
+
+    rule = remembering(move, aim=np.zeros(3))
+    assert best(rule, "compiled") == best(rule, "agents")
+
+
+def by_attribute(self, me, heard, r, u, t):
+    me.state.count += 1.0 if t <= 30 else 0.5
+    return me.g + r[0] / me.state.count, me.v, -1
+
+
+def by_name(self, me, heard, r, u, t):
+    me.state["count"] = t / 1 if t <= 30 else t / 2
+    return me.g + r[0] / me.state.count, me.v, -1
+
+
+def set_flag(state, t):
+    state.flag = 1 + t // 31
+
+
+def in_a_helper(self, me, heard, r, u, t):
+    set_flag(me.state, t)
+    return me.g + r[0] * me.state.flag, me.v, -1
+
+
+@pytest.mark.parametrize("move", [by_attribute, by_name, in_a_helper])
+def test_every_engine_refuses_what_whole_number_state_cannot_hold_however_late(move):
+    rule, engines = remembering(move, count=0, flag=False), ("agents", "numpy", "compiled")
+    assert len({best(rule, engine, steps=30) for engine in engines}) == 1
+    for engine in engines:
+        with pytest.raises(TypeError, match=r"'(count|flag)' starts as a whole number.*a float"):
+            best(rule, engine)

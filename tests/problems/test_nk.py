@@ -74,7 +74,7 @@ def test_a_landscape_holds_no_table():
     assert len(pickle.dumps(nk(18, 17, 1))) < 2000
 
 
-@pytest.mark.parametrize("bits", [9, 70])
+@pytest.mark.parametrize("bits", [9, 64, 70])
 def test_landscapes_share_a_batch_and_engines_agree(bits):
     problems = [nk(bits, 3, seed) for seed in (1, 2)]
     assert problems[0].kind == problems[1].kind

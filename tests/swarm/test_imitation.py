@@ -38,6 +38,13 @@ def test_it_conforms_only_to_a_better_string_heard_twice_from_others():
     assert ties == [(A, 1), (B, 2), (B, 4), (A, 5)]
 
 
+def test_under_noise_it_may_copy_its_own_string_from_a_luckier_holder():
+    common = ss.Imitation("common")
+    assert tried(common, [OWN, OWN, A], [5, 5, 1]) == FLIPPED
+    assert tried(common, [OWN, OWN, A], [5, 4, 1]) == (OWN, 2)
+    assert tried(common, [OWN, A, OWN, A], [5, 4, 5, 4], (0, 0, 0.3)) == (A, 2)
+
+
 @pytest.mark.parametrize("choose", ["best", "common"])
 def test_each_discovery_is_a_copy_or_one_bit_from_its_own_last(choose):
     problem = ss.problems.nk(10, 3, seed=1)

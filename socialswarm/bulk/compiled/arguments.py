@@ -7,6 +7,7 @@ import numpy as np
 from ...problems.objective import Objective
 from ...swarm.links import EFFECTS
 from ...swarm.search_space import SearchSpace
+from .attention import Picks
 from .layout import aligned, padded
 from .objectives import lay_out
 from .spec import RuleSpec, Spec
@@ -82,18 +83,20 @@ class Room(NamedTuple):
 
     keys: np.ndarray  # of the step, for each purpose
     bits: np.ndarray  # random ones for a row
+    u: np.ndarray  # a column for each particle: the numbers that it draws as a whole
     vectors: np.ndarray  # see the constants above
     via: np.ndarray  # for each particle, the edge by which it heard its guide; -1 for its own
     known: np.ndarray  # the same row and edge over perfect links, kept up to date by `Edges.out`
     due: np.ndarray  # whether each is to be evaluated
     better: np.ndarray  # the particles that improved in this turn
-    # A list of the bests that one particle hears.
+    attention: Picks
+    audible: np.ndarray  # the rows of others' bests that reach one particle,
+    audible_via: np.ndarray  # and their edges
+    # A list of the bests that it hears, with its own.
     heard: np.ndarray  # their rows
     heard_via: np.ndarray
     costs: np.ndarray
     owners: np.ndarray
-    picks: np.ndarray  # those that attention draws,
-    marks: np.ndarray  # and a bit for each of them
     uses: np.ndarray  # how often a second-level rule used each
     blurred: np.ndarray  # their positions
     counting: np.ndarray  # 0, 1, 2, ...
@@ -107,17 +110,19 @@ class Room(NamedTuple):
         return cls(
             keys=np.empty(len(spec.purposes), np.uint64),
             bits=aligned((2 * spec.width,), 2560).view(np.uint64),
+            u=np.empty((4, n)),
             vectors=vectors,
             via=np.full(n, -1),
             known=np.full((n, 2), -1),
             due=np.empty(n, bool),
             better=np.empty(n + 1, np.uint64),
+            attention=Picks.of(n * spec.attentive),
+            audible=np.empty(n + 1, np.uint64),
+            audible_via=np.empty(n + 1, np.intp),
             heard=np.empty(n + 1, np.uint64),
             heard_via=np.empty(n + 1, np.intp),
             costs=np.empty(n + 1),
             owners=np.empty(n + 1, np.intp),
-            picks=np.empty(n, np.uint64),
-            marks=np.zeros(n // 64 + 1, np.uint64),
             uses=np.zeros(n + 1, np.intp),
             blurred=np.empty((n * blurs, spec.width)),
             counting=np.arange(n, dtype=np.uint64),

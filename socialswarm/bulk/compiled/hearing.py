@@ -12,12 +12,11 @@ from numpy import int64, uint64
 
 from ...arithmetic import formula
 from ...draws import split
-from ...swarm.links import EFFECTS, LOST, candidate
-from .jit import lowest_bit
+from ...swarm.links import EFFECTS, LOST
+from .attention import FEW, ONE, pick_any, pick_few
+from .jit import either
 from .links import ages_of, blurs_of
 from .spec import Spec
-
-ONE, SIX, LOW_SIX = uint64(1), uint64(6), uint64(63)  # a word of marks has 2⁶ bits
 
 
 @formula
@@ -39,8 +38,8 @@ def _own(state, edges, own):
 def _better(place, news, best, cost, stamp):
     """The place, cost and stamp of the better of some news and the best so far."""
     found = np.float64(news.imag).view(np.int64)  # orders as the float does
-    ahead = (news.real < cost) | ((news.real == cost) & (found < stamp))
-    return place if ahead else best, min(cost, news.real), found if ahead else stamp
+    ahead = (news.real < cost) | ((news.real <= cost) & (found < stamp))
+    return either(ahead, place, best), min(cost, news.real), either(ahead, found, stamp)
 
 
 def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
@@ -49,6 +48,8 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
     attentive, keeps_offers, redraws = spec.attentive, spec.keeps_offers, spec.redraws
     aging = any(EFFECTS[name].age for name in spec.effects)
     blurring = any(EFFECTS[name].blur for name in spec.effects)
+    blends = any(rule.hears_all and rule.particle_draws is None for rule in spec.rules)
+    edges_matter = blurring or keeps_offers or blends  # otherwise the lists leave them out
     attention = spec.purposes.index("attention") if attentive else 0
 
     @inline
@@ -84,76 +85,73 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
             return int64(end - start)
         for e in range(start, end):
             row = offer(state, edges, room, turn, i, e)
-            room.heard[uint64(count)], room.heard_via[uint64(count)] = row, e
+            room.audible[uint64(count)], room.audible_via[uint64(count)] = row, e
             count += state.standing[row].real < np.inf
         return count
 
     @inline
-    def entry(state, edges, room, turn, i, k):
-        """The row and the edge of the k-th that `audible` counted."""
-        if turn.all_audible:
-            indptr = edges.indptr[turn.graph]
-            e = indptr[i] + int64(k)
-            if indptr[i + ONE] - indptr[i] == state.n - 1:  # all others: spare the cache their list
-                return turn.base + k + uint64(k >= i), e
-            return turn.base + uint64(edges.sources[uint64(e)]), e
-        return room.heard[k], room.heard_via[k]
+    def owner(edges, turn, row, via):
+        return edges.sources[via] if keeps_offers and via >= 0 else int64(row - turn.base)
 
     @inline
-    def attend(state, room, turn, i, count):
-        """Put in `room.picks` which of `count` audible edges i attends to. Give their number."""
+    def foresee(state, edges, room, turn, start, end):
+        """Draw for the attention of some particles together, if their edges are known."""
+        if attentive and turn.all_audible:
+            wanted, indptr = state.attention[turn.base :], edges.indptr[turn.graph]
+            pick_few(room.keys[attention], wanted, indptr, start, end, room.attention)
+
+    @inline
+    def attend(state, edges, room, turn, i, count):
+        """Leave in `room.audible` those of its `count` edges that i hears.
+
+        Gives their number, and how many come from particles before i.
+        """
         wanted = min(count, state.attention[turn.base + i]) if attentive else count
-        key = split(room.keys[attention], i)
-        for k in range(uint64(wanted if wanted == count else 0)):
-            room.picks[k] = k
-        for k in range(uint64(wanted if wanted < count else 0)):
-            last = uint64(count - wanted) + k
-            pick = uint64(int64(candidate(key, k, int64(last) + 1)))
-            pick = last if room.marks[pick >> SIX] >> (pick & LOW_SIX) & ONE else pick
-            room.marks[pick >> SIX] |= ONE << (pick & LOW_SIX)
-            room.picks[k] = pick
-        return wanted
+        first, picks, step = uint64(edges.indptr[turn.graph, i]), room.attention.picks, ONE
+        if attentive and turn.all_audible and wanted <= FEW:
+            picks, step = picks[uint64(state.n) + i :], uint64(state.n)
+        elif attentive:
+            pick_any(split(room.keys[attention], i), wanted, count, room.attention)
+        earlier = uint64(0)
+        for k in range(uint64(wanted)):
+            pick = uint64(picks[k * step]) if attentive else k
+            if not turn.all_audible:
+                row, via = room.audible[pick], room.audible_via[pick]
+            elif count == state.n - 1:  # all others: spare the cache their list
+                row, via = turn.base + pick + uint64(pick >= i), int64(first + pick)
+            else:
+                row, via = turn.base + uint64(edges.sources[first + pick]), int64(first + pick)
+            room.audible[k] = row
+            if edges_matter:
+                room.audible_via[k] = via
+            earlier += uint64(owner(edges, turn, row, via) < int64(i))
+        return uint64(wanted), earlier
 
     @inline
     def gather(state, edges, room, turn, i):
         """List all that i hears in `room`, in order of source. Give the count, and the best."""
         own, count = turn.base + i, audible(state, edges, room, turn, i)
-        waiting = edges.include_self and state.standing[own].real < np.inf
-        if turn.knows and turn.all_audible and waiting and count == state.n - 1:  # everyone
+        with_own = edges.include_self and state.standing[own].real < np.inf
+        if turn.knows and turn.all_audible and with_own and count == state.n - 1:  # everyone
             for k in range(uint64(state.n)):
                 room.heard[k], room.owners[k] = turn.base + k, k
                 room.heard_via[k] = edges.indptr[turn.graph, i] + int64(k) - (k > i)
                 room.costs[k] = state.standing[turn.base + k].real
             room.heard_via[i] = -1
             return state.n, room.known[i, 0] - int64(turn.base)
-        wanted, w = attend(state, room, turn, i, count), uint64(0)
-        for k in range(uint64(wanted)):
-            pick = k
-            if wanted < count:  # the marks give the picks in order
-                w += uint64(room.marks[w] == 0)  # most often enough, and it needs no branch
-                while not room.marks[w]:
-                    w += ONE
-                pick = (w << SIX) + lowest_bit(room.marks[w])
-                room.marks[w] &= room.marks[w] - ONE
-            room.heard[k], room.heard_via[k] = entry(state, edges, room, turn, i, pick)
-        # From the back, make room for its own in its place. No branches: they would mispredict.
-        best, cost, stamp, place = -1, np.inf, -1, uint64(wanted)
-        for back in range(uint64(wanted)):
-            k = uint64(wanted) - back - ONE
-            row, via = room.heard[k], room.heard_via[k]
-            source = edges.sources[uint64(via)] if keeps_offers else int64(row - turn.base)
-            news = state.standing[row]
-            later = waiting & (source > int64(i))
-            place, k = k if later else place, k + uint64(later)
-            room.heard[k], room.heard_via[k] = row, via
-            room.owners[k], room.costs[k] = source, news.real
+        others, earlier = attend(state, edges, room, turn, i, count)
+        place = earlier if with_own else others
+        room.audible[others], room.audible_via[others] = own, -1
+        best, cost, stamp = -1, np.inf, -1
+        for k in range(others + uint64(with_own)):
+            at = either(k == place, others, k - uint64(k > place))
+            row, via = room.audible[at], room.audible_via[at]
+            source, news = owner(edges, turn, row, via), state.standing[row]
+            room.heard[k], room.owners[k], room.costs[k] = row, source, news.real
+            if edges_matter:
+                room.heard_via[k] = via
             best, cost, stamp = _better(int64(k), news, best, cost, stamp)
-        if waiting:
-            news = state.standing[own]
-            room.heard[place], room.heard_via[place] = own, -1
-            room.owners[place], room.costs[place] = i, news.real
-            best, cost, stamp = _better(int64(place), news, best, cost, stamp)
-        return wanted + waiting, best
+        return int64(others) + with_own, best
 
     @inline
     def best(state, edges, room, turn, i):
@@ -161,11 +159,12 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         if attentive:
             guide, via, cost, stamp = _own(state, edges, turn.base + i)
             count = audible(state, edges, room, turn, i)
-            for k in range(uint64(attend(state, room, turn, i, count))):
-                room.marks[room.picks[k] >> SIX] = 0
-                row, e = entry(state, edges, room, turn, i, room.picks[k])
+            for k in range(attend(state, edges, room, turn, i, count)[0]):
+                row = room.audible[k]
                 chosen, cost, stamp = _better(int64(row), state.standing[row], guide, cost, stamp)
-                guide, via = chosen, via if chosen == guide else e
+                if edges_matter:
+                    via = either(chosen == guide, via, room.audible_via[k])
+                guide = chosen
             return guide, via
         if not (keeps_offers or redraws):  # most links hold, so ask only the best one's
             guide, via = room.known[i, 0], room.known[i, 1]
@@ -203,6 +202,7 @@ def hearing(spec: Spec, inline: Callable[..., Any]) -> Any:
         return row
 
     parts = {
+        "foresee": foresee,
         "best": best,
         "gather": gather,
         "scan": scan,

@@ -5,19 +5,22 @@
 import hashlib
 from collections import namedtuple
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import binding
+from numba.core.cgutils import unpack_tuple
 from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic, overload, register_jitable
 
 from ... import arithmetic
 from ...flow.disk_cache import CachedFunction
 from .. import SOURCES, digest_sources
+from . import vector_functions  # noqa: F401 (importing it teaches Numba)
+from .guarded_state import GuardingCompiler
 from .rule_code import NotCompilable, is_ours
 from .vectors import Vector
 
@@ -55,20 +58,41 @@ def lowest_bit(context: Any, word: Any) -> Any:
 
 
 @intrinsic
-def read_only(context: Any, array: Any) -> Any:
-    """Give the same array, of a type that cannot be assigned to.
+def either(context: Any, condition: Any, a: Any, b: Any) -> Any:
+    """Give `a if condition else b`, and keep LLVM from making a branch of it."""
+    kind = numba.types.unliteral(b)
 
-    Where Numba counts no references, it is marked as having no owner. LLVM can then drop the
-    counting in a rule that is inlined there.
-    """
+    def choose(context, builder, signature, args):
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
 
-    def same(context, builder, signature, args):
+    return kind(numba.boolean, kind, kind), choose
+
+
+@intrinsic
+def read_only(context: Any, array: Any, length: Any) -> Any:
+    """Give `array[:length]`, unchecked, of a type that cannot be assigned to."""
+
+    def start(context, builder, signature, args):
         view = context.make_array(array)(context, builder, args[0])
-        if not context.enable_nrt:
-            view.meminfo = view.meminfo.type(None)
+        view.shape = builder.insert_value(view.shape, args[1], 0)
+        view.nitems = reduce(builder.mul, unpack_tuple(builder, view.shape))
         return impl_ret_borrowed(context, builder, signature.return_type, view._getvalue())
 
-    return array.copy(readonly=True)(array), same
+    return array.copy(readonly=True)(array, numba.intp), start
+
+
+def unowned(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    """Emit a value with its arrays marked as having no owner, so that nothing counts references."""
+    if isinstance(kind, numba.types.Tuple | numba.types.UniTuple):
+        parts = zip(kind.types, unpack_tuple(builder, value), strict=True)
+        return context.make_tuple(builder, kind, [unowned(context, builder, *p) for p in parts])
+    if isinstance(kind, numba.types.Array):
+        view = context.make_array(kind)(context, builder, value)
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+    return value
 
 
 def settings_reader(settings: tuple[tuple[str, Any], ...]) -> Any:
@@ -130,9 +154,10 @@ def _register(function: Any) -> None:
             return (lambda *arguments: each(*arguments)) if whole else function
 
         overload(function, jit_options=INLINE, strict=False)(implement)
-    else:
-        # A user's index is checked, as it is in Python.
-        register_jitable(boundscheck=not is_ours(function), **INLINE)(function)
+    elif is_ours(function):
+        register_jitable(boundscheck=False, **INLINE)(function)
+    else:  # a user's indices and state are checked, as they are in Python
+        register_jitable(boundscheck=True, pipeline_class=GuardingCompiler, **INLINE)(function)
 
 
 def learn_formulas(*more: Callable[..., Any]) -> None:

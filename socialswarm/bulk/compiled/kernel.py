@@ -23,7 +23,7 @@ from .moves import by_coordinate, walls_of
 from .objectives import evaluator
 from .rows import copy
 from .spec import Spec
-from .vector_moves import by_vector
+from .vector_moves import by_vector, draw_for_each
 
 
 def phases(spec: Spec, inline: Callable[..., Any]) -> tuple[Any, Any, Any]:
@@ -40,7 +40,7 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
     of points that it hands over. Either turn may be -1, for none.
     """
     hear, move, remember = parts
-    best = hear.best
+    best, foresee = hear.best, hear.foresee
     purposes, d, redraws = len(spec.purposes), spec.d, spec.redraws
     external = spec.objective is None
     evaluate = None if external else evaluator(spec.objective, d, spec.width, inline)
@@ -48,6 +48,7 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
     lists = spec.attentive or any(rule.hears_all for rule in spec.rules)
     sure, scan = lists and not (hear.aging or spec.keeps_offers), hear.scan
     rewire = spec.purposes.index("rewire") if redraws else 0
+    particle = spec.purposes.index("particle") if any(r.particle_draws for r in spec.rules) else -1
 
     @inline
     def locate(state, edges, rules, log, k, number, all_audible):
@@ -61,7 +62,8 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
         return turn, uint64(first), uint64(first + (n if rules.together else 1)), place == 0
 
     @inline
-    def start_step(state, edges, rules, room, k, turn, is_new):
+    def start_step(state, edges, rules, room, k, turn, is_new, start, end):
+        """Make the step's keys and links, and draw for the particles from `start` to `end`."""
         for purpose in range(purposes):
             room.keys[purpose] = split(rules.keys[k, purpose], uint64(turn.t))
         if redraws and is_new and turn.t > 0:
@@ -72,6 +74,9 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
             if indptr[0] == indptr[state.n] if turn.t == 1 else not lowest < rules.record[k]:
                 draw_links(room.keys[rewire], rules.links, state.n, edges, turn.graph)
             rules.record[k] = lowest
+        foresee(state, edges, room, turn, start, end)
+        if particle >= 0:
+            draw_for_each(room.keys[particle], room.u, start, end)
 
     @partial(inline, once=True)
     def take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, handed):
@@ -117,7 +122,7 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
                 for i in range(uint64(state.n * (turn.knows and number == first))):
                     room.known[i, 0], room.known[i, 1] = scan(state, edges, room, turn, i, False)
                 if is_new:
-                    start_step(state, edges, rules, room, k, turn, True)
+                    start_step(state, edges, rules, room, k, turn, True, uint64(0), uint64(state.n))
                 take_turn(state, edges, rules, goal, room, log, k, turn, start, end, top, second, 0)
                 top, second = remember(state, edges, room, log, turn, start, end, top, second)
         return 0
@@ -136,7 +141,7 @@ def build(spec: Spec, parts: tuple[Any, Any, Any], inline: Callable[..., Any]) -
                 turn, start, end, is_new = locate(
                     state, edges, rules, log, k, last, sure and all_have_bests
                 )
-                start_step(state, edges, rules, room, k, turn, is_new)
+                start_step(state, edges, rules, room, k, turn, is_new, start, end)
                 handed = take_turn(
                     state, edges, rules, goal, room, log, k, turn, start, end, top, second, handed
                 )

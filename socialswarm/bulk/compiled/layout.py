@@ -13,7 +13,7 @@ SHORT = 16
 @formula
 def span(row: Any, width: int) -> int:
     """The width, hidden from LLVM where it is short: it would unroll the loop, not vectorize it."""
-    return len(row) & -8 if 2 < width <= SHORT else width
+    return min(len(row), SHORT) & -8 if 2 < width <= SHORT else width
 
 
 def aligned(shape: tuple[int, ...], offset: int) -> np.ndarray:

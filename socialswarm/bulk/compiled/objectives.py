@@ -1,5 +1,8 @@
 """Joins a problem's formula to the kernel. The formulas themselves are in `problems`."""
 
+# mypy: allow-untyped-defs
+# (Numba types the inner functions.)
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +15,7 @@ from ...problems.built_in import BuiltIn, Formula, Target
 from ...problems.objective import Objective
 from .jit import learn_formulas, restrict
 from .layout import aligned, padded, span
+from .vectors import as_word, loader
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,19 @@ def objective_spec(problem: Problem) -> ObjectiveSpec | None:
 
 def evaluator(spec: ObjectiveSpec, d: int, width: int, inline: Callable[..., Any]) -> Any:
     """Give `evaluate(x, data, work)`: the value of a padded row on one instance."""
-    return inline(spec.formula.loop(Target(d, width, spec.rows, inline, restrict, span)))
+    target = Target(d, width, spec.rows, inline, restrict, span, _packer(d, inline))
+    return inline(spec.formula.loop(target))
+
+
+def _packer(d: int, inline: Callable[..., Any]) -> Any:
+    """Give `Target.word`. It may read up to four numbers past the row, as `aligned` allows."""
+    last = (d - 1) // 64
+    whole, rest = loader(64, 64), loader(d - 64 * last, -(-(d - 64 * last) // 8) * 8)
+
+    def word(x, w):
+        return as_word(rest(x, 64 * w) != 0) if w == last else as_word(whole(x, 64 * w) != 0)
+
+    return inline(word)
 
 
 def lay_out(objective: Objective, width: int) -> tuple[np.ndarray, np.ndarray]:

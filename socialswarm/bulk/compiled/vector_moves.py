@@ -11,17 +11,27 @@ from numba.core.cgutils import unpack_tuple
 from numba.extending import intrinsic, overload
 from numpy import int64, uint64
 
+from ...arithmetic import formula
 from ...draws import SECOND_PAIR, halves, split
 from ...swarm.boundaries import restrained
 from ...swarm.rules import Heard, Me
 from .arguments import COORDINATES, DRAWS, NEW_V, NEW_X
 from .heard_rows import rows_of
-from .jit import INLINE, read_only, restrict, settings_reader
+from .jit import INLINE, read_only, restrict, settings_reader, unowned
 from .layout import span
 from .moves import add_voice, drawer
 from .rows import copy
 from .spec import RuleSpec, Spec
-from .vectors import LONGEST, loader, spilled
+from .vectors import LONGEST, loader, store
+
+
+@formula
+def draw_for_each(key, u, start, end):
+    """Fill some particles' columns of `Room.u`. Side by side, they take vector instructions."""
+    a, b, c, d = u[0], u[1], u[2], u[3]
+    for i in range(start, end):
+        a[i], b[i] = halves(split(split(key, i), uint64(0)))
+        c[i], d[i] = halves(split(split(key, i), SECOND_PAIR))
 
 
 def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) -> Any:
@@ -36,8 +46,9 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
     is_usual, confine = walls
     keeps_offers = spec.keeps_offers
     which = spec.rules.index(rule)
-    purpose = spec.purposes.index("particle")
     particle_draws = rule.particle_draws
+    part = width if width <= LONGEST else 4  # of a row, which lands at once
+    load = loader(part, part)
 
     @inline
     def unpack(bits, a, b):
@@ -46,15 +57,16 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
             a[j], b[j] = halves(bits[j])
 
     @inline
-    def land(x, v, new_x, new_v, low, high, vmax):
-        restrict()
+    def land(x, v, vectors, low, high, vmax):
         usual = 0
-        for j in range(len(x)):  # of a known length, LLVM would take the lanes one by one
-            there, speed = new_x[j], new_v[j]
+        for j in range(0, width, part):
+            here, there, speed = load(x, j), load(vectors[NEW_X], j), load(vectors[NEW_V], j)
             if limited:
-                there, speed = restrained(x[j], there, speed, vmax[j])
-            usual += is_usual(x[j], there, low[j], high[j], j)
-            x[j], v[j] = there, speed
+                there, speed = restrained(here, there, speed, load(vmax, j))
+            limits = load(low, j), load(high, j), load(vectors[COORDINATES], j)
+            usual += np.count_nonzero(is_usual(here, there, *limits))
+            store(here, there, x, j)
+            store(here, speed, v, j)
         return usual
 
     @inline
@@ -84,30 +96,29 @@ def by_vector(spec: Spec, rule: RuleSpec, hear: Any, walls: Any, inline: Any) ->
             room.heard[0], room.heard_via[0] = guide, via
             room.costs[0] = state.standing[guide].real
             room.owners[0] = guide % state.n if keeps_offers else guide - int64(turn.base)
-        table, places = state.p, room.heard[:count]
+        table, places = state.p, room.heard
         if blurring:
-            table, places = room.blurred, room.counting[:count]
+            table, places = room.blurred, room.counting
             for k in range(uint64(count)):
                 row = heard_at(state, edges, rules, room, i, room.heard[k], room.heard_via[k])
                 copy(state.p[row], table[k], width)
         g = p if best < 0 else table[places[uint64(best)]]
         alone, found = best < 0 or room.heard[uint64(best)] == own, int64(mine.imag / state.n)
         facts = mine.real, found, alone, int64(i), state.n, rules.memories[which][own]
-        costs, owners = read_only(room.costs[:count]), read_only(room.owners[:count])
-        news = read_only(table), read_only(places), costs, owners, best
+        costs, owners = read_only(room.costs, count), read_only(room.owners, count)
+        news = read_only(table, len(table)), read_only(places, count), costs, owners, best
 
         draw(split(room.keys[0], i), room.bits, span(x, width))
         if draws > 0:
             unpack(room.bits, vectors[DRAWS], vectors[DRAWS + 1])
         if draws > 2:
             unpack(room.bits[width:], vectors[DRAWS + 2], vectors[DRAWS + 3])
-        key = split(room.keys[purpose], i)
-        u = (halves(split(key, uint64(0))) + halves(split(key, SECOND_PAIR)))[:particle_draws]
+        u = (room.u[0, i], room.u[1, i], room.u[2, i], room.u[3, i])[:particle_draws]
         self, tracing = read(rules.numbers[uint64(state.role[own])]), len(log.voice_moves) > 0
         call((self, (x, v, p, g), facts, news, u, turn.t, vectors, room.uses, tracing))
         if tracing:
             credit(state, room, log, turn, i, count)
-        usual = land(x, v, vectors[NEW_X], vectors[NEW_V], rules.low, rules.high, rules.vmax)
+        usual = land(x, v, vectors, rules.low, rules.high, rules.vmax)
         return confine(usual, x, v, rules.low, rules.high)
 
     return inline(move)
@@ -125,14 +136,14 @@ def _caller(spec: Spec, rule: RuleSpec, inline: Any) -> Any:
         r = (load(r[0]), load(r[1]), load(r[2]), load(r[3]))[:draws]
         heard = Heard(rows_of(me.x, table, places), costs, owners, best)
         there, speed, used = move(self, me, heard, r, u, t)
-        copy(spilled(me.x, there), vectors[NEW_X], width)
-        copy(spilled(me.x, speed), vectors[NEW_V], width)
+        store(me.x, there, vectors[NEW_X], 0)
+        store(me.x, speed, vectors[NEW_V], 0)
         if tallies:
             _tally(uses, used, len(costs))
 
     def with_arrays(self, rows, facts, news, u, t, vectors, uses, tallies):
         def row(padded):
-            return read_only(padded[:d])
+            return read_only(padded, d)
 
         (x, v, p, g), (table, places, costs, owners, best) = rows, news
         me = Me(row(x), row(v), row(p), row(g), row(vectors[COORDINATES]), *facts)
@@ -141,9 +152,8 @@ def _caller(spec: Spec, rule: RuleSpec, inline: Any) -> Any:
         positions = np.empty((len(places), d))
         for k in range(len(places)):
             copy(table[places[k]], positions[k], d)
-        there, speed, used = move(
-            self, me, Heard(read_only(positions), costs, owners, best), r, u, t
-        )
+        heard = Heard(read_only(positions, len(places)), costs, owners, best)
+        there, speed, used = move(self, me, heard, r, u, t)
         if len(there) != d or len(speed) != d:
             raise ValueError("a vector has the wrong length")
         copy(there, vectors[NEW_X], d)
@@ -164,10 +174,9 @@ def _caller(spec: Spec, rule: RuleSpec, inline: Any) -> Any:
         function = context.resolve_value_type(chosen)
         signature = context.resolve_function_type(function, types, {})
 
-        def emit(context, builder, _, args):
-            return context.get_function(function, signature)(
-                builder, unpack_tuple(builder, args[0])
-            )
+        def emit(context, builder, outer, args):
+            values = unpack_tuple(builder, unowned(context, builder, outer.args[0], args[0]))
+            return context.get_function(function, signature)(builder, values)
 
         return numba.void(numba.types.Tuple(types)), emit
 

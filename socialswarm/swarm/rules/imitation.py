@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import checks
-from ...arithmetic import Real, formula, select, total
+from ...arithmetic import Real, formula, select
 from .base import Draws
 from .vector import Heard, Me, Moved, VectorRule
 
@@ -60,9 +60,12 @@ class Imitation(VectorRule):
 
     def move(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
         """Try a copy, or one flipped bit."""
-        k = _most_common(heard, me.place, u[2]) if self.hears_all else heard.best
+        k = heard.best
         if u[0] < self.rate and k >= 0 and heard.costs[k] < me.cost:
-            return heard.positions[k], me.v, k
+            if self.hears_all:
+                k = -1 if _in_majority(me, heard) else _most_common(heard, me.place, u[2])
+            if k >= 0 and heard.costs[k] < me.cost:
+                return heard.positions[k], me.v, k
         return _flipped(me, u[1]), me.v, -1
 
     def move_all(self, me: Me, heard: Heard, r: Draws, u: Draws, t: int) -> Moved:
@@ -91,6 +94,17 @@ def _flipped(me: Me, u: Real) -> Real:
 
 
 @formula
+def _in_majority(me: Me, heard: Heard) -> bool:
+    """Whether most others hold its string, and none of them at a better value. A quick way out."""
+    lead, outdone = 0, False
+    for k in range(len(heard.costs)):
+        same = (heard.positions[k] == me.p).all()
+        lead += (heard.owners[k] != me.place) * (2 * same - 1)
+        outdone |= same & (heard.costs[k] < me.cost)
+    return lead > 0 and not outdone
+
+
+@formula
 def _most_common(heard: Heard, own: int, u: float) -> int:
     """One of the holders of the most common strings among others', by the draw `u`; or -1."""
     m, most, tied = len(heard.costs), 0, 0
@@ -99,9 +113,7 @@ def _most_common(heard: Heard, own: int, u: float) -> int:
         first = k
         if heard.owners[k] != own:
             for other in range(k):
-                if tallies[other] and not total(
-                    np.abs(heard.positions[k] - heard.positions[other])
-                ):
+                if tallies[other] and (heard.positions[k] == heard.positions[other]).all():
                     first = other
                     break
             tallies[first] += 1

@@ -9,6 +9,10 @@ from ... import checks
 from .base import Draws, Rule
 
 Moved: TypeAlias = tuple[Any, Any, Any]  # the new position, the new velocity, the bests used
+CANNOT_HOLD = (
+    "state {name!r} starts as a whole number or truth value, so it cannot hold {value}. "
+    "Start it as a float, such as 0.0"
+)
 
 
 class Me(NamedTuple):
@@ -227,10 +231,7 @@ class _GuardedState:
     def __setitem__(self, name: str, value: Any) -> None:
         self._record[name] = value
         if self._record.dtype[name].base.kind != "f" and np.any(self._record[name] != value):
-            raise TypeError(
-                f"state {name!r} starts as a whole number or truth value, so it cannot hold "
-                f"{value}. Start it as a float, such as 0.0"
-            )
+            raise TypeError(CANNOT_HOLD.format(name=name, value=value))
 
     __setattr__ = __setitem__
 
