@@ -36,7 +36,8 @@ class Formula:
         """Give `evaluate(x, data, work)`, for Numba to compile. It cannot allocate arrays.
 
         `x` is one padded point and `data` one instance's. `work` has four spare rows of floats,
-        each longer than a padded point and at least `spare(data)` long.
+        each longer than a padded point and at least `spare(data)` long. They start as zeros, and
+        last as long as the batch, in which each instance's data keeps its own address.
         """
         raise NotImplementedError
 

@@ -25,6 +25,7 @@ from .problem import Problem
 
 SCALED = 24  # the most bits for which every string is tried, to find the optimum
 FEW = 12  # so few bits that trying every string does not repay loading Numba
+RECENT = 12  # a kernel keeps 2¹² values
 KEYS, SCALE, LINKS = range(3)  # the rows of an instance's data
 _PURPOSES = np.array([draws.counter("partners"), draws.counter("contributions")])
 _32 = uint64(32)
@@ -136,10 +137,16 @@ class NK(Formula):
         (d, width, rows, _, _, span, word), power = target, self.power
 
         def short(x, data, work):
-            bits, total, keys, masks = word(x, 0), uint64(0), data[KEYS], data[LINKS]
-            for i in range(span(x, width)):
-                total += _contribution(keys[i], bits & masks[i])
-            return _raised(np.int64(total) / np.int64(data[SCALE, 0]), power)
+            # A group tries the same few strings again and again, so `work` keeps recent values.
+            bits, landscape = word(x, 0), np.float64(data.ctypes.data)
+            slot, keys, masks = bits * GAMMA >> uint64(64 - RECENT), data[KEYS], data[LINKS]
+            if np.float64(work[0, slot]).view(uint64) != bits or work[1, slot] != landscape:
+                total = uint64(0)
+                for i in range(span(x, width)):
+                    total += _contribution(keys[i], bits & masks[i])
+                work[0, slot], work[1, slot] = uint64(bits).view(np.float64), landscape
+                work[2, slot] = _raised(np.int64(total) / np.int64(data[SCALE, 0]), power)
+            return work[2, slot]
 
         def long(x, data, work):
             total = uint64(0)
@@ -151,6 +158,10 @@ class NK(Formula):
             return _raised(total / data[SCALE, 0], power)
 
         return short if d <= 64 else long
+
+    def spare(self, data: np.ndarray) -> int:
+        """Give the room for recent values."""
+        return 2**RECENT
 
 
 @formula
@@ -190,22 +201,23 @@ def _compiled_search() -> Callable[..., int]:
     mixed = numba.njit(mix)
 
     def search(keys, masks):
-        # The low 8 bits take all their values at once. The others follow a Gray code, so that
-        # one bit changes at a time and only the contributions that depend on it are hashed again.
-        parts, sums = np.zeros((len(keys), 256), uint64), np.zeros(256, uint64)
-        largest, changed = uint64(0), ~uint64(0)
-        for step in range(1, 2 ** (len(keys) - 8) + 1):
-            high = uint64((step - 1) ^ ((step - 1) >> 1)) << uint64(8)
+        # A row holds the strings that differ in the low 7 bits alone. A contribution is the same in
+        # rows that differ in bits which it ignores, so it is hashed once in each block of 256 rows.
+        parts, sums = np.empty((len(keys), 256, 128), np.uint32), np.empty(128, uint64)
+        largest = uint64(0)
+        for row in range(2 ** (len(keys) - 7)):
+            place, high, sums[:] = uint64(row % 256), uint64(row << 7), 0
             for i in range(len(keys)):
-                key, mask, part = keys[i], masks[i], parts[i]
-                if mask & changed:
-                    for low in range(256):
-                        new = mixed(key + ((high | uint64(low)) & mask) * GAMMA) >> _32
-                        sums[low] += new - part[low]
-                        part[low] = new
-            for low in range(256):
+                key, mask = keys[i], masks[i]
+                first_alike = place & (mask >> uint64(7))
+                part = parts[i, first_alike]
+                if first_alike == place:
+                    for low in range(len(sums)):
+                        part[low] = mixed(key + ((high | uint64(low)) & mask) * GAMMA) >> _32
+                for low in range(len(sums)):
+                    sums[low] += part[low]
+            for low in range(len(sums)):
                 largest = max(largest, sums[low])
-            changed = uint64(step & -step) << uint64(8)
         return largest
 
     return numba.njit(nogil=True)(search)

@@ -89,6 +89,15 @@ def test_landscapes_share_a_batch_and_engines_agree(bits):
     assert curves == curves[:1] * 3
 
 
+@pytest.mark.parametrize("bits", [4, 14, 64])
+def test_a_kernel_never_recalls_the_value_of_another_string_or_landscape(bits):
+    group = {"group": ss.Swarm(nx.cycle_graph(30), ss.Imitation())}
+    worlds = ss.ProblemFamily(nk, bits=bits, k=3)
+    study = ss.Study(group, [worlds], 6, 150, seed=1, track=["mean_value"])
+    compiled, numpy = (study.run(engine=e).tracks["mean_value"] for e in ("compiled", "numpy"))
+    np.testing.assert_array_equal(compiled, numpy)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
