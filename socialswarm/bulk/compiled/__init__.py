@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from typing import Any
 
@@ -71,7 +71,8 @@ class CompiledEngine(Bulk):
     Around an objective that only Python can evaluate, it takes one turn of all trials at a time.
     """
 
-    _compiled: Callable[..., int] | None
+    # Bound once, which is slow. The arguments keep their types when trials are dropped.
+    _compiled: Callable[..., int] | None = None
     _call: Callable[..., int] | None  # the same, with all but its last two arguments
 
     @classmethod
@@ -84,8 +85,12 @@ class CompiledEngine(Bulk):
         engine.prepare()
         return engine
 
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec.of(self.space, self.tracing)
+
     def prepare(self) -> None:
-        self.spec = spec = Spec.of(self.space, self.tracing)
+        spec = self.spec
         # At one offset in their pages, a particle's rows would contend for the same cache sets.
         x, v, p = (
             padded(rows[:, : spec.d], offset, spec.width)
@@ -95,7 +100,7 @@ class CompiledEngine(Bulk):
         self._rules = Rules.of(spec, self.space, self.state.role, self.memories)
         self._goal = Goal.of(spec, self.objective, len(x))
         self._room = Room.of(spec, self.space.n)
-        self._compiled = self._call = None
+        self._call = None
 
     @property
     def rewires_between_steps(self) -> bool:
@@ -138,10 +143,8 @@ class CompiledEngine(Bulk):
             self._told = -1
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | dict.fromkeys(("_compiled", "_call", "spec"))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, spec=Spec.of(state["space"], state["tracing"]))
+        state = {name: value for name, value in vars(self).items() if name != "spec"}
+        return state | {"_compiled": None, "_call": None}
 
     def _bind(self) -> Callable[..., int]:
         """Give the kernel with this stretch's arguments."""
