@@ -112,12 +112,7 @@ class CompiledEngine(Bulk):
 
     def begin(self, t: int, steps: int, allowance: np.ndarray | None) -> int:
         steps = super().begin(t, steps, allowance)
-        spec = self.spec
-        if (
-            steps >= 8
-            and spec.objective
-            and not (spec.attentive or spec.keeps_offers or spec.redraws)
-        ):
+        if steps >= 8 and self.spec.objective and self.spec.announces:
             self.edges = self.edges.with_out_edges()
         self._call, self._told = None, -1  # the turn whose costs the kernel has yet to see
         return steps

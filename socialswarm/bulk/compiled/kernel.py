@@ -200,7 +200,7 @@ def _copy_best(state, source, target, width):
 
 def _remember(spec: Spec, hear: Any, inline: Callable[..., Any]) -> Any:
     d, width, keeps_offers = spec.d, spec.width, spec.keeps_offers
-    announce = hear.announce
+    announce, announces = hear.announce, spec.announces
 
     @inline
     def trace(state, room, log, turn, start, end, improved):
@@ -220,7 +220,7 @@ def _remember(spec: Spec, hear: Any, inline: Callable[..., Any]) -> Any:
 
     def remember(state, edges, room, log, turn, start, end, top, second):
         """Keep each position that is strictly better than its particle's best."""
-        improved, size = 0, len(state.x)
+        improved, size = int64(0), len(state.x)  # for a literal, Numba would compile `trace` twice
         for i in range(start, end):
             room.better[uint64(improved)] = i  # a list costs less than a branch
             improved += log.costs[turn.entry + i] < state.standing[turn.base + i].real
@@ -243,7 +243,7 @@ def _remember(spec: Spec, hear: Any, inline: Callable[..., Any]) -> Any:
                 present = int64(own) + size * (1 + state.head[own])
                 _copy_best(state, present, int64(own) + size * (1 + state.slots), width)
                 _copy_best(state, int64(own), present, width)
-            if turn.knows:
+            if announces and turn.knows:
                 announce(state, edges, room, turn, i)
             elif edges.complete:
                 top, second = _ranked(state, int64(own), top, second)

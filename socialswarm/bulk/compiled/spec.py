@@ -97,6 +97,11 @@ class Spec(NamedTuple):
         return -(-self.d // multiple) * multiple
 
     @property
+    def announces(self) -> bool:
+        """Whether a new best can be passed to its listeners, so that they need not look for it."""
+        return not (self.attentive or self.keeps_offers or self.redraws)
+
+    @property
     def built_in(self) -> bool:
         """Whether all the code is ours, so that the kernel may be cached on disk."""
         ours = self.objective is None or self.objective.built_in
