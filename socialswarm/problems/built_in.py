@@ -37,7 +37,7 @@ class Formula:
 
         `x` is one padded point and `data` one instance's. `work` has four spare rows of floats,
         each longer than a padded point and at least `spare(data)` long. They start as zeros, and
-        last as long as the batch, in which each instance's data keeps its own address.
+        for as long as they last, each instance's data keeps an address of its own.
         """
         raise NotImplementedError
 

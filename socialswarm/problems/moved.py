@@ -73,7 +73,7 @@ class Affine(Move):
 
     def placing_loop(self, target: Target) -> Callable[..., Any]:
         """Give `place(x, data, z)`, the same for Numba to compile."""
-        d, width, _, _, restrict, span, _ = target
+        d, width, restrict, span = target.d, target.width, target.restrict, target.span
         rotated, walled, fours = self.rotated, self.walled, d // 4 * 4
 
         def place(x, data, z):

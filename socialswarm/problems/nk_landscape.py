@@ -134,7 +134,8 @@ class NK(Formula):
 
     def loop(self, target: Target) -> Callable[..., Any]:
         """Give the same function as loops over one string."""
-        (d, width, rows, _, _, span, word), power = target, self.power
+        d, width, rows, power = target.d, target.width, target.rows, self.power
+        span, word = target.span, target.word
 
         def short(x, data, work):
             # A group tries the same few strings again and again, so `work` keeps recent values.

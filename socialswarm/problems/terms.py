@@ -59,7 +59,8 @@ class Terms(Formula):
 
     def loop(self, target: Target) -> Callable[..., Any]:
         """Give the same function as loops over one point."""
-        d, width, _, inline, restrict, span, _ = target
+        d, width, inline = target.d, target.width, target.inline
+        restrict, span = target.restrict, target.span
         term, value, combine, chained, ends, running = astuple(self)
 
         @inline

@@ -22,13 +22,12 @@ from .. import SOURCES, digest_sources
 from . import vector_functions  # noqa: F401 (importing it teaches Numba)
 from .guarded_state import GuardingCompiler
 from .rule_code import NotCompilable, is_ours
-from .vectors import Vector
+from .vectors import INLINE, Vector
 
 # If a file changed after it was imported, what we compile matches neither version's key.
 SOURCES_ARE_AS_LOADED = digest_sources() == SOURCES
 
 njit: Any = numba.njit  # whose stub lacks the options that we need
-INLINE: Any = {"forceinline": True, "error_model": "numpy"}
 
 
 @intrinsic

@@ -17,12 +17,12 @@ from ...swarm.boundaries import restrained
 from ...swarm.rules import Heard, Me
 from .arguments import COORDINATES, DRAWS, NEW_V, NEW_X
 from .heard_rows import rows_of
-from .jit import INLINE, read_only, restrict, settings_reader, unowned
+from .jit import read_only, restrict, settings_reader, unowned
 from .layout import span
 from .moves import add_voice, drawer
 from .rows import copy
 from .spec import RuleSpec, Spec
-from .vectors import LONGEST, loader, store
+from .vectors import INLINE, LONGEST, loader, store
 
 
 @formula

@@ -20,7 +20,8 @@ from numba.extending import intrinsic, models, register_jitable, register_model
 
 LONGEST = 128  # beyond this, allocating costs little beside the arithmetic
 ROW = types.Array(types.float64, 1, "C")
-OPTIONS: dict[str, Any] = {"jit_options": {"forceinline": True, "error_model": "numpy"}}
+INLINE: Any = {"forceinline": True, "error_model": "numpy"}
+OPTIONS: dict[str, Any] = {"jit_options": INLINE}  # the same, for an overload
 DOUBLE, INDEX = ir.DoubleType(), ir.IntType(32)
 
 
@@ -101,7 +102,7 @@ def loader(d: int, width: int) -> Any:
         return builder.load(_address(context, builder, vector, signature.args[0], *args), align=8)
 
     at: Any = intrinsic(lambda context, row, first: (vector(row, types.intp), load))
-    return register_jitable(**OPTIONS["jit_options"])(lambda row, first=0: at(row, first))
+    return register_jitable(**INLINE)(lambda row, first=0: at(row, first))
 
 
 @intrinsic
